@@ -1,0 +1,1 @@
+"""Words to lexicon matches, scores and labels."""

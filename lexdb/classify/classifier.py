@@ -1,0 +1,71 @@
+"""The kernels in their order, for one snapshot: scan, encode, match, judge. Arrays in and out."""
+
+from typing import Any
+
+import numpy as np
+
+from lexdb.classify.fuzzy import match_overlapping, weigh_by_jaccard
+from lexdb.classify.matcher import Matches, match_rows, unit_roles
+from lexdb.classify.phrases import compile_phrases
+from lexdb.classify.snapshot import Snapshot
+from lexdb.classify.verdicts import Verdicts, judge_rows
+from lexdb.text.jit import Array
+from lexdb.text.scanner import Scan, Utf8
+from lexdb.text.vocabulary import Words
+
+
+class Classifier:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.snapshot = snapshot
+        self.vocabulary, self._phrases = compile_phrases(snapshot)
+        self._rules = snapshot.rules.packed()
+        self._script = snapshot.language.morphology.SCRIPT
+        overlapping = snapshot.rules.classifier != "sum"
+        self._most_matches_per_word = int(np.diff(self.vocabulary.terms.bounds).max(initial=1)) if overlapping else 1
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Classifier, (self.snapshot,)
+
+    def scan(self, texts: Utf8, trace: bool = False) -> Scan:
+        return self.vocabulary.scanner.scan(texts, trace)
+
+    def match(self, words: Words, rules: Array | None = None) -> Matches:
+        """`rules`, packed, stand in for the snapshot's while they are tuned."""
+        rules = self._rules if rules is None else rules
+        most = len(words.ids) * self._most_matches_per_word
+        matches = Matches(
+            *(np.empty(most, np.int32), np.empty(most, np.int32), np.empty(most, np.int32)),
+            *(np.empty(most), np.empty(most, np.bool_), np.empty(most), np.empty_like(words.bounds)),
+        )
+        kind = self.snapshot.rules.classifier
+        if kind == "sum":
+            count = match_rows(words, self._phrases, rules, np.empty((len(words.ids), 4), np.int32), matches)
+        else:
+            count = match_overlapping(words, self._phrases, matches)
+        if kind == "jaccard":
+            weigh_by_jaccard(self._phrases, rules, np.zeros(len(self._phrases.numbers), np.int32), matches)
+        entries, starts, stops, intensities, negated, contributions, bounds = matches
+        return Matches(
+            *(entries[:count], starts[:count], stops[:count]),
+            *(intensities[:count], negated[:count], contributions[:count], bounds),
+        )
+
+    def judge(self, words: Words, matches: Matches) -> Verdicts:
+        rows = len(words.scripts)
+        verdicts = Verdicts(np.empty(rows), np.empty(rows), np.empty(rows, np.int32), np.empty(rows, np.uint8))
+        judge_rows(words, matches, self._phrases.numbers, self._rules, self._script, verdicts)
+        return verdicts
+
+    def roles(self, words: Words) -> Array:
+        roles = np.empty(len(words.ids), np.uint8)
+        unit_roles(words, self._phrases, np.empty((len(roles), 4), np.int32), roles)
+        return roles
+
+    def verdicts(self, scan: Scan) -> Verdicts:
+        words = self.vocabulary.encode(scan)
+        return self.judge(words, self.match(words))
+
+
+def row_numbers(bounds: Array) -> Array:
+    """The row of each word or match."""
+    return np.repeat(np.arange(len(bounds) - 1, dtype=np.int32), np.diff(bounds))

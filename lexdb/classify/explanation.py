@@ -1,0 +1,67 @@
+"""One text's matches, as rows and as marked pieces of the text."""
+
+import itertools
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from lexdb.classify.classifier import Classifier
+from lexdb.classify.phrases import INTENSIFIER, NEGATOR, TRAILING_INTENSIFIER
+from lexdb.classify.rules import UNSCORED
+from lexdb.errors import LexdbError
+from lexdb.text.scanner import Utf8, without_surrogates
+
+
+class Span(NamedTuple):
+    text: str
+    part: str  # "positive" or "negative" (a match, by what it contributed), "neutral", "intensifier", "negator" or ""
+    negated: bool  # between a negator and the last match that it negates
+
+
+def explain(classifier: Classifier, text: str) -> pl.DataFrame:
+    words = classifier.vocabulary.encode(classifier.scan(Utf8.of_few((text,))))
+    matches = classifier.match(words)
+    if classifier.judge(words, matches).labels[0] == UNSCORED:
+        raise LexdbError(f"{classifier.snapshot.provenance.reference} does not read the script of this text")
+    entries = classifier.snapshot.entries[matches.entries]
+    return pl.DataFrame(
+        {
+            "term": entries["term"],
+            "value": entries["value"],
+            "intensity": matches.intensities.round(12),
+            "negated": matches.negated,
+            "contribution": matches.contributions.round(12),
+            "subjectivity": entries["subjectivity"],
+        }
+    )
+
+
+def spans(classifier: Classifier, text: str) -> list[Span]:
+    data = without_surrogates(text).encode()
+    scan = classifier.scan(Utf8.of_few((data.decode(),)), trace=True)
+    words = classifier.vocabulary.encode(scan)
+    matches = classifier.match(words)
+    tokens = words.tokens if len(words.tokens) else np.arange(len(words.ids))
+    starts, stops = scan.origins[scan.tokens.starts[tokens]], scan.origins[scan.tokens.stops[tokens]]
+    roles = classifier.roles(words)
+
+    parts, negated = [""] * len(data), [False] * len(data)
+
+    def mark(marks: list[str] | list[bool], first: int, last: int, value: str | bool) -> None:
+        marks[starts[first] : stops[last]] = [value] * (stops[last] - starts[first])  # type: ignore[list-item]
+
+    negators = np.flatnonzero(roles & NEGATOR)
+    for start, stop, is_negated in zip(matches.starts, matches.stops, matches.negated, strict=True):
+        if is_negated:
+            negator = negators[np.searchsorted(negators, start) - 1]
+            mark(parts, negator, negator, "negator")
+            mark(negated, negator, stop - 1, True)
+        for step, at, role in ((-1, start - 1, INTENSIFIER), (1, stop, TRAILING_INTENSIFIER)):
+            while 0 <= at < len(roles) and roles[at] & role and not parts[starts[at]]:
+                mark(parts, at, at, "intensifier")
+                at += step
+    for start, stop, added in zip(matches.starts, matches.stops, matches.contributions, strict=True):
+        mark(parts, start, stop - 1, "positive" if added > 0 else "negative" if added < 0 else "neutral")
+    runs = itertools.groupby(range(len(data)), key=lambda at: (parts[at], negated[at]))
+    return [Span(bytes(data[at] for at in run).decode(), *kind) for kind, run in runs]

@@ -1,0 +1,77 @@
+"""The matcher's other mode, for El-Gedawy's fuzzy classifiers: every n-gram counts, however they overlap."""
+
+from lexdb.classify.matcher import Matches
+from lexdb.classify.phrases import ENTRY, Phrases, next_node
+from lexdb.classify.rules import OPERATORS
+from lexdb.text.jit import Array, kernel, step
+from lexdb.text.tokens import ENDS_CLAUSE
+from lexdb.text.vocabulary import Words
+
+EINSTEIN, ALGEBRAIC, MINMAX = (OPERATORS.index(name) for name in ("einstein", "algebraic", "minmax"))
+
+
+@kernel
+def match_overlapping(words: Words, phrases: Phrases, matches: Matches) -> int:
+    """Each match contributes its value, which for the sigmoid classifier is the difference of its memberships."""
+    count = 0
+    matches.bounds[0] = 0
+    for row in range(len(words.scripts)):
+        for start in range(words.bounds[row], words.bounds[row + 1]):
+            node, stop = words.ids[start], start + 1
+            while node:
+                if phrases.roles[node] & ENTRY:
+                    entry = phrases.entries[node]
+                    matches.entries[count], matches.starts[count], matches.stops[count] = entry, start, stop
+                    matches.intensities[count], matches.negated[count] = 1.0, False
+                    matches.contributions[count] = phrases.numbers[entry, 0]
+                    count += 1
+                node = 0 if words.flags[stop - 1] & ENDS_CLAUSE else next_node(phrases, node, words.ids[stop])
+                stop += 1
+        matches.bounds[row + 1] = count
+    return count
+
+
+@step
+def conjunction(operator: int, a: float, b: float) -> float:
+    if operator == EINSTEIN:
+        return a * b / (2 - (a + b - a * b))
+    if operator == ALGEBRAIC:
+        return a * b
+    if operator == MINMAX:
+        return min(a, b)
+    return a * b / (a + b - a * b) if a + b > 0 else 0.0
+
+
+@step
+def disjunction(operator: int, a: float, b: float) -> float:
+    if operator == EINSTEIN:
+        return (a + b) / (1 + a * b)
+    if operator == ALGEBRAIC:
+        return a + b - a * b
+    if operator == MINMAX:
+        return max(a, b)
+    return (a + b - 2 * a * b) / (1 - a * b) if a * b < 1 else 1.0
+
+
+@kernel
+def weigh_by_jaccard(phrases: Phrases, packed_rules: Array, frequencies: Array, matches: Matches) -> None:
+    """Share the positive similarity less the negative among a row's matches. `frequencies` starts and ends as zeros."""
+    operator = packed_rules[0].operator
+    for row in range(len(matches.bounds) - 1):
+        first, stop = matches.bounds[row], matches.bounds[row + 1]
+        highest = 0
+        for match in range(first, stop):
+            frequencies[matches.entries[match]] += 1
+            highest = max(highest, frequencies[matches.entries[match]])
+        positive_union = negative_union = 0.0
+        for match in range(first, stop):
+            numbers, frequency = phrases.numbers[matches.entries[match]], frequencies[matches.entries[match]]
+            positive_union += disjunction(operator, numbers[2], frequency / highest) / frequency
+            negative_union += disjunction(operator, numbers[3], frequency / highest) / frequency
+        for match in range(first, stop):
+            numbers, frequency = phrases.numbers[matches.entries[match]], frequencies[matches.entries[match]]
+            positive = conjunction(operator, numbers[2], frequency / highest) / positive_union
+            negative = conjunction(operator, numbers[3], frequency / highest) / negative_union
+            matches.contributions[match] = (positive - negative) / frequency
+        for match in range(first, stop):
+            frequencies[matches.entries[match]] = 0

@@ -1,0 +1,180 @@
+"""The one matcher: longest matches, with negation, intensifiers, contrast, `!` and `?`."""
+
+from typing import Any, NamedTuple
+
+from lexdb.classify.phrases import (
+    CONTINUES,
+    CONTRAST,
+    ENTRY,
+    INTENSIFIER,
+    MEANINGFUL,
+    NEGATOR,
+    TRAILING_INTENSIFIER,
+    VALUED,
+    Phrases,
+    next_node,
+)
+from lexdb.text.jit import Array, kernel, step
+from lexdb.text.language import MOST_FACTOR
+from lexdb.text.tokens import ASKED, ENDS_CLAUSE, ENDS_SENTENCE, EXCLAIMED, SYMBOL
+from lexdb.text.vocabulary import Words
+
+NODE, LENGTH, PHRASE_START, PHRASE_LENGTHS = range(4)  # columns of the scratch array `units`
+
+
+class Matches(NamedTuple):
+    entries: Array
+    starts: Array  # in the words
+    stops: Array
+    intensities: Array
+    negated: Array
+    contributions: Array
+    bounds: Array  # row r has matches bounds[r]:bounds[r + 1]
+
+
+@step
+def phrase_lengths(words: Words, start: int, phrases: Phrases) -> int:
+    """A bit for the length of each phrase at `start`. A row's last word ends its clause, which ends the loop."""
+    node, at, lengths = words.ids[start], start, 0
+    while node and not words.flags[at] & ENDS_CLAUSE:
+        at += 1
+        node = next_node(phrases, node, words.ids[at])
+        if phrases.roles[node] & MEANINGFUL:
+            lengths |= 1 << (at - start + 1)
+    return lengths
+
+
+@step
+def claim_phrase(words: Words, first: int, start: int, length: int, phrases: Phrases, units: Array) -> None:
+    """Make the phrase one unit, unless a longer or earlier one has any of its words."""
+    for at in range(start, start + length):
+        if units[at - first, LENGTH] != 1:
+            return
+    node = words.ids[start]
+    for at in range(start + 1, start + length):
+        node = next_node(phrases, node, words.ids[at])
+        units[at - first, LENGTH] = 0
+    units[start - first, NODE], units[start - first, LENGTH] = node, length
+
+
+@step
+def longest_match(words: Words, first: int, stop: int, phrases: Phrases, units: Array) -> None:
+    """Cut a row into units. The longest phrase wins wherever it starts, and the leftmost among equals."""
+    candidates, every_length = 0, 0
+    for at in range(first, stop):
+        units[at - first, NODE], units[at - first, LENGTH] = words.ids[at], 1
+        if phrases.roles[words.ids[at]] & CONTINUES:
+            lengths = phrase_lengths(words, at, phrases)
+            if lengths:
+                units[candidates, PHRASE_START], units[candidates, PHRASE_LENGTHS] = at, lengths
+                candidates += 1
+                every_length |= lengths
+    length = 1
+    while every_length >> (length + 1):
+        length += 1
+    while length > 1:
+        for candidate in range(candidates):
+            if units[candidate, PHRASE_LENGTHS] >> length & 1:
+                claim_phrase(words, first, units[candidate, PHRASE_START], length, phrases, units)
+        length -= 1
+
+
+@step
+def valued_word_follows(words: Words, first: int, at: int, phrases: Phrases, units: Array) -> bool:
+    if words.flags[at - 1] & ENDS_CLAUSE or words.flags[at] & SYMBOL:
+        return False
+    return (phrases.roles[units[at - first, NODE]] & VALUED) != 0  # type: ignore[no-any-return]
+
+
+@step
+def close_sentence(matches: Matches, start: int, stop: int, contrast: int, flags: int, rules: Any) -> int:
+    """Weigh a sentence's matches by its punctuation and its last contrast word; drop those that were taken back."""
+    factor = (rules.exclamation if flags & EXCLAIMED else 1.0) * (rules.question if flags & ASKED else 1.0)
+    count = start
+    for match in range(start, stop):
+        if matches.entries[match] >= 0:
+            side = 1.0 if contrast < 0 else rules.contrast_before if match < contrast else rules.contrast_after
+            matches.intensities[count] = matches.intensities[match] * factor * side
+            matches.entries[count], matches.negated[count] = matches.entries[match], matches.negated[match]
+            matches.starts[count], matches.stops[count] = matches.starts[match], matches.stops[match]
+            count += 1
+    return count
+
+
+@step
+def match_row(
+    words: Words, first: int, stop: int, phrases: Phrases, rules: Any, units: Array, matches: Matches, count: int
+) -> int:
+    sentence, contrast = count, -1  # in the matches
+    negator = -1  # the match of a negator that is also an entry: it counts only if it negates nothing
+    scope_end = boosted = boostable = -1  # in the words
+    boost = 1.0
+    at = first
+    while at < stop:
+        node, after = units[at - first, NODE], at + units[at - first, LENGTH]
+        role = phrases.roles[node]
+        if role & MEANINGFUL:
+            is_word = not words.flags[at] & SYMBOL
+            boost = boost if at == boosted and is_word else 1.0
+            if role & CONTRAST:
+                contrast, scope_end = count, -1
+            if role & TRAILING_INTENSIFIER and at == boostable:
+                matches.intensities[count - 1] = min(
+                    matches.intensities[count - 1] * phrases.factors[node], MOST_FACTOR
+                )
+                boostable = after
+            elif role & INTENSIFIER and (not role & ENTRY or valued_word_follows(words, first, after, phrases, units)):
+                boost, boosted = min(boost * phrases.factors[node], MOST_FACTOR), after
+            elif role & ENTRY:
+                negated = at < scope_end and is_word and not role & NEGATOR
+                if negated and negator >= 0 and role & VALUED:
+                    matches.entries[negator] = -1
+                matches.entries[count], matches.starts[count], matches.stops[count] = phrases.entries[node], at, after
+                matches.intensities[count], matches.negated[count] = boost, negated
+                count += 1
+                boostable = after if is_word and role & VALUED else -1
+            if role & NEGATOR:
+                scope_end = after + rules.negation_scope
+                negator = count - 1 if count > sentence and matches.starts[count - 1] == at else -1
+        flags = words.flags[after - 1]
+        if flags & ENDS_CLAUSE:
+            scope_end = boosted = boostable = -1
+            if flags & ENDS_SENTENCE:
+                count = sentence = close_sentence(matches, sentence, count, contrast, flags, rules)
+                contrast = -1
+        at = after
+    return count
+
+
+@step
+def contribution(value: float, intensity: float, negated: bool, rules: Any) -> float:
+    if not negated or value == 0:
+        return value * intensity
+    shift = rules.negation_shift if value > 0 else -rules.negation_shift
+    return rules.negation_scale * value * intensity - shift  # type: ignore[no-any-return]
+
+
+@kernel
+def match_rows(words: Words, phrases: Phrases, packed_rules: Array, units: Array, matches: Matches) -> int:
+    rules = packed_rules[0]
+    count = 0
+    matches.bounds[0] = 0
+    for row in range(len(words.scripts)):
+        first, stop = words.bounds[row], words.bounds[row + 1]
+        longest_match(words, first, stop, phrases, units)
+        count = match_row(words, first, stop, phrases, rules, units, matches, count)
+        for match in range(matches.bounds[row], count):
+            value = phrases.numbers[matches.entries[match], 0]
+            matches.contributions[match] = contribution(
+                value, matches.intensities[match], matches.negated[match], rules
+            )
+        matches.bounds[row + 1] = count
+    return count
+
+
+@kernel
+def unit_roles(words: Words, phrases: Phrases, units: Array, roles: Array) -> None:
+    """Give each word of a single row the role of its unit."""
+    longest_match(words, 0, len(roles), phrases, units)
+    for at in range(len(roles)):
+        roles[at] = phrases.roles[units[at, NODE]] if units[at, LENGTH] else roles[at - 1]

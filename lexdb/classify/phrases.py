@@ -1,0 +1,85 @@
+"""A snapshot's entries and cue words as one trie over word ids."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from lexdb.classify.snapshot import MEMBERSHIPS, Snapshot
+from lexdb.text.hashtable import find, new_table
+from lexdb.text.jit import Array, step
+from lexdb.text.vocabulary import Vocabulary
+
+MOST_WORDS = 30  # in a term: the lengths that match at one place are bits of an integer
+
+# What the words that lead to a node are.
+ENTRY = 1
+VALUED = 2  # an entry whose value is not zero
+NEGATOR = 4
+CONTRAST = 8
+INTENSIFIER = 16
+TRAILING_INTENSIFIER = 32
+CONTINUES = 64  # a longer phrase starts with these words
+MEANINGFUL = CONTINUES - 1
+
+
+class Phrases(NamedTuple):
+    """A single word's node is its id."""
+
+    edges: Array  # a hash table from node and word to node
+    roles: Array  # by node
+    entries: Array  # by node: the row of the snapshot's entries
+    factors: Array  # by node: an intensifier's
+    numbers: Array  # by entry: value, subjectivity, positive and negative membership
+
+
+@step
+def next_node(phrases: Phrases, node: int, word: int) -> int:
+    """Where `word` leads from `node`, or 0."""
+    return find(phrases.edges, np.uint64(node << 32 | word)) if phrases.roles[node] & CONTINUES else 0
+
+
+def compile_phrases(snapshot: Snapshot) -> tuple[Vocabulary, Phrases]:
+    language, rules = snapshot.language, snapshot.rules
+    cues = [(word, CONTRAST, 1.0) for word in language.contrasts]
+    if rules.negation:
+        cues += [(word, NEGATOR, 1.0) for word in language.negators]
+    if rules.intensification:
+        cues += [(word, INTENSIFIER, factor) for word, factor in sorted(language.intensifiers.items())]
+        cues += [(word, TRAILING_INTENSIFIER, it) for word, it in sorted(language.trailing_intensifiers.items())]
+    if rules.classifier != "sum":
+        cues = []
+    terms = snapshot.entries["term"].to_list()
+    vocabulary = Vocabulary(language, terms + [word for word, _, _ in cues])
+    nodes, edges = _paths(vocabulary)
+    if not rules.ngrams:
+        nodes[: len(terms)][nodes[: len(terms)] >= len(vocabulary)] = 0
+
+    size = len(vocabulary) + len(edges)
+    numbers = snapshot.entries.select("value", "subjectivity", *MEMBERSHIPS).fill_null(0).to_numpy(order="c")
+    roles, entries, factors = np.zeros(size, np.uint8), np.zeros(size, np.int32), np.ones(size)
+    entries[nodes[: len(terms)]] = np.arange(len(terms))
+    roles[nodes[: len(terms)]] = np.where(numbers[:, 0] != 0, ENTRY | VALUED, ENTRY)
+    for node, (_, role, factor) in zip(nodes[len(terms) :], cues, strict=True):
+        roles[node] |= role
+        factors[node] = factor if role & (INTENSIFIER | TRAILING_INTENSIFIER) else factors[node]
+    keys = np.array(list(edges), np.uint64)
+    roles[keys >> np.uint64(32)] |= CONTINUES
+    roles[0] = 0
+    table = new_table(keys, np.array(list(edges.values())))
+    return vocabulary, Phrases(table, roles, entries, factors, np.array(numbers, np.float64, order="C"))
+
+
+def _paths(vocabulary: Vocabulary) -> tuple[Array, dict[int, int]]:
+    """The node of each of the vocabulary's terms (0 if it has no words, or too many), and the edges between nodes."""
+    words = vocabulary.terms
+    lengths = np.diff(words.bounds)
+    nodes = np.zeros(len(lengths), np.int64)
+    nodes[lengths == 1] = words.ids[words.bounds[:-1][lengths == 1]]
+    edges: dict[int, int] = {}
+    ids, bounds, first_free = words.ids.tolist(), words.bounds.tolist(), len(vocabulary)
+    for term in np.flatnonzero((lengths > 1) & (lengths <= MOST_WORDS)).tolist():
+        node = ids[bounds[term]]
+        for word in ids[bounds[term] + 1 : bounds[term + 1]]:
+            node = edges.setdefault(node << 32 | word, first_free + len(edges))
+        nodes[term] = node
+    return nodes, edges

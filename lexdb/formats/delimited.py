@@ -1,0 +1,114 @@
+"""CSV and TSV as people save them.
+
+No sniffer is trusted with rows. A regular expression proves how much of each block is well formed, Polars reads that
+much, and the rest goes record by record.
+"""
+
+import itertools
+import re
+from collections.abc import Iterator, Sequence
+
+import polars as pl
+
+from lexdb.errors import LexdbError, quoted
+from lexdb.formats.grid import Record, rows_of, without_filler
+from lexdb.formats.headers import SAMPLE_ROWS, HeaderHints, Layout, filled, find_layout, named_header, usual_width
+from lexdb.formats.limits import MOST_TEXT_BYTES
+from lexdb.formats.records import RecordParser
+from lexdb.formats.rows import NOT_UTF8, ReadOptions, Rows, line_numbers
+from lexdb.formats.sources import Source, count_lines, decoded_lines
+
+SEPARATORS = ",;\t|"
+SAMPLE_BYTES = 1 << 18
+MOST_FAST_COLUMNS = 100  # past this the expression outgrows its automaton
+_SEPARATOR_LINE = re.compile(rb'"?sep=([ -~\t])"?[,;\t]*(?:\r\n|\r|\n)', re.IGNORECASE)
+
+
+def read_delimited(
+    source: Source, blocks: Iterator[bytes], usual_separator: str, options: ReadOptions, hints: HeaderHints
+) -> Iterator[Rows]:
+    first, line = next(blocks, b""), 1
+    separator = _named_separator(options.separator)
+    if declared := _SEPARATOR_LINE.match(first):
+        first, line, separator = first[declared.end() :] or next(blocks, b""), 2, separator or declared[1].decode()
+    separator = separator or find_separator(first, usual_separator, hints)
+    sample = sample_records(first, separator, line)
+    if damaged := next((record for record in sample[:1] if record.fault == NOT_UTF8), None):
+        raise source.error(NOT_UTF8, damaged.line)
+    layout = find_layout(source, [record.cells for record in sample], hints)
+    above = "".join(record.raw for record in sample[: layout.body]).encode("utf-8", "surrogateescape")
+    line += count_lines(above)
+
+    left = b""
+    for block in itertools.chain([first[len(above) :]], blocks, [None]):
+        data = left + (block or b"")
+        if well_formed := _well_formed_prefix(data, separator, layout):
+            rows, line = _read_well_formed(data[:well_formed], line, separator, layout)
+            yield without_filler(rows, layout)
+        lines = decoded_lines(data[well_formed:])
+        final = block is None or len(data) - well_formed > 8 * MOST_TEXT_BYTES
+        parser = RecordParser(lines, line, separator, layout.width, final)
+        if lines or block is None:
+            yield without_filler(rows_of(parser, layout, not options.skip_bad), layout)
+        left = "".join(lines[parser.used :]).encode("utf-8", "surrogateescape")
+        line += parser.used
+
+
+def sample_records(block: bytes, separator: str, first_line: int = 1) -> list[Record]:
+    lines = decoded_lines(block[:SAMPLE_BYTES])
+    if len(block) > SAMPLE_BYTES and len(lines) > 1:
+        lines.pop()
+    width = usual_width([line.split(separator) for line in lines[:SAMPLE_ROWS]])
+    return list(itertools.islice(RecordParser(lines, first_line, separator, width, True), SAMPLE_ROWS))
+
+
+def find_separator(block: bytes, usual: str, hints: HeaderHints) -> str:
+    def fitness(separator: str) -> tuple[bool, bool, float]:
+        records = sample_records(block, separator)
+        rows: Sequence[Sequence[str]] = [record.cells for record in records]
+        header = named_header(rows, hints)
+        width = usual_width(rows) if header is None else len(rows[header])
+        body = [record for record in records[header or 0 :] if record.fault or filled(record.cells)]
+        agreeing = sum(len(record.cells) == width for record in body) / max(len(body), 1)
+        if header is not None:
+            return width > 1, True, agreeing
+        return False, False, agreeing if width > 1 and agreeing > 0.5 else 0.5 * agreeing * (width == 1)
+
+    return max([usual, *SEPARATORS], key=fitness)
+
+
+def _named_separator(name: str | None) -> str | None:
+    separator = "\t" if name in ("tab", "\\t") else name
+    if separator is not None and not re.fullmatch(r"[ !#-~\t]", separator):
+        raise LexdbError(f"--separator must be one ASCII character or 'tab', not {quoted(name)}")
+    return separator
+
+
+def _well_formed_prefix(data: bytes, separator: str, layout: Layout) -> int:
+    """How many bytes at the start are whole records of the right width, quoted as RFC 4180 says."""
+    if not data or layout.width > MOST_FAST_COLUMNS or data.startswith(b"\xef\xbb\xbf"):
+        return 0
+    mark = rf"\x{ord(separator):02x}"
+    inside = r'[^"\r\n\t]|""' if separator == "\t" else r'[^"\r]|""|\r\n'
+    start = rf'[^"{mark}\s]' if layout.width == 1 else rf'[^"{mark}\r\n]'
+    cell = rf'(?:"(?:{inside})*"|{start}[^{mark}\r\n"]*){"" if layout.width == 1 else "?"}'
+    record = mark.join(cell if position in layout.columns else "" for position in range(layout.width))
+    try:
+        text = pl.Series([data]).cast(pl.String)
+    except pl.exceptions.PolarsError:
+        return 0
+    return len(data) - int(text.str.replace(rf"\A(?:{record}\r?\n)*", "").str.len_bytes()[0])
+
+
+def _read_well_formed(data: bytes, line: int, separator: str, layout: Layout) -> tuple[Rows, int]:
+    """The rows, and the number of the line after them."""
+    names = [layout.columns.get(position, f"\0{position}") for position in range(layout.width)]
+    # The made-up header keeps Polars from taking the first bytes for a compressed file's, or the first row for one.
+    header = (separator.join(f'"{position}"' for position in range(layout.width)) + "\n").encode()
+    frame = pl.read_csv(header + data, separator=separator, infer_schema=False, new_columns=names, null_values=[""])
+    frame = frame[list(layout.columns.values())]
+    lines, breaks = line_numbers(line, len(frame)), data.count(b"\n")
+    if breaks > len(frame):
+        inner = frame.select(pl.sum_horizontal(pl.all().str.count_matches("\n", literal=True))).to_series()
+        lines = lines + inner.cum_sum() - inner
+    return Rows(frame, lines), line + breaks

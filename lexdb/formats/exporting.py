@@ -1,0 +1,94 @@
+"""A snapshot as files: its entries as a table, and the rest of it as JSON beside them."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+
+import polars as pl
+
+from lexdb.classify.rules import Rules
+from lexdb.classify.snapshot import MEMBERSHIPS, Provenance, Snapshot
+from lexdb.errors import LexdbError
+from lexdb.formats.files import whole_file
+from lexdb.formats.sources import Source
+from lexdb.formats.writers import destination, write_all, write_frames
+from lexdb.progress import log
+from lexdb.text.language import Language
+
+SNAPSHOT_FORMAT = 1
+SIDECAR_SUFFIX = ".json"
+OTHER_TOOLS = ("afinn", "vader")
+
+
+def sidecar_path(path: Path) -> Path:
+    return path.with_name(path.name + SIDECAR_SUFFIX)
+
+
+def entry_table(snapshot: Snapshot) -> pl.DataFrame:
+    entries = snapshot.entries.sort("value", "term", descending=[True, False])
+    return entries.drop(MEMBERSHIPS) if entries[MEMBERSHIPS[0]].null_count() == len(entries) else entries
+
+
+def export_snapshot(snapshot: Snapshot, path: Path | None, kind: str, verbatim: bool = False) -> None:
+    if kind in OTHER_TOOLS:
+        with destination(path) as file:
+            write_all(file, (_afinn(snapshot) if kind == "afinn" else _vader(snapshot)).encode())
+    elif path is None or kind == "table" or (path.exists() and not path.is_file()):
+        write_frames([entry_table(snapshot)], path, kind, verbatim)
+    else:
+        with whole_file(sidecar_path(path)) as sidecar:
+            sidecar.write(_sidecar(snapshot).encode())
+            sidecar.flush()
+            write_frames([entry_table(snapshot)], path, kind, verbatim)
+
+
+def read_sidecar(source: Source, entries: pl.DataFrame) -> tuple[Snapshot, str] | None:
+    """The snapshot that `entries` make with the JSON beside their file, and the hash that it was exported with."""
+    if source.path is None or not (path := sidecar_path(source.path)).is_file():
+        return None
+    try:
+        stored = json.loads(path.read_bytes())
+        if stored["lexdb_snapshot_format"] > SNAPSHOT_FORMAT:
+            raise LexdbError(f"{path}: a newer lexdb exported this; upgrade lexdb to import it")
+        language, rules = Language.from_json(stored["language"]), Rules.from_json(stored["rules"])
+        return Snapshot(entries, language, rules, Provenance(**stored["provenance"])), stored["content_hash"]
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+        raise LexdbError(
+            f"{path}: not the rules that lexdb exported ({error!r:.80}); mend it or move it away"
+        ) from None
+
+
+def _sidecar(snapshot: Snapshot) -> str:
+    content = {
+        "lexdb_snapshot_format": SNAPSHOT_FORMAT,
+        "content_hash": snapshot.content_hash,
+        "provenance": asdict(snapshot.provenance) | {"build_id": None},
+        "rules": asdict(snapshot.rules),
+        "language": asdict(snapshot.language),
+    }
+    fields = (f"{json.dumps(key)}: {json.dumps(value, ensure_ascii=False)}" for key, value in content.items())
+    return "{\n" + ",\n".join(fields) + "\n}\n"
+
+
+def _scaled(snapshot: Snapshot, most: float) -> pl.DataFrame:
+    """Entries on another tool's scale. Values that are on it already, and not crowded near zero, stay."""
+    entries = snapshot.entries.select("term", "value")
+    largest = float(entries["value"].abs().max() or 1)  # type: ignore[arg-type]
+    whole = (entries["value"] == entries["value"].round()).all()
+    stays = largest <= most and (whole or largest > most / 2)
+    return entries if stays else entries.with_columns(pl.col("value") * (most / largest))
+
+
+def _afinn(snapshot: Snapshot) -> str:
+    entries = _scaled(snapshot, 5).with_columns(pl.col("value").round(mode="half_away_from_zero").cast(pl.Int8))
+    kept = entries.filter(pl.col("value") != 0)
+    if len(kept) < len(entries):
+        log.info(
+            "%s entries round to 0 on AFINN's whole-number scale, and are left out", f"{len(entries) - len(kept):,}"
+        )
+    return "".join(f"{term}\t{value}\n" for term, value in kept.iter_rows())
+
+
+def _vader(snapshot: Snapshot) -> str:
+    # Its last two columns describe human ratings, of which there are none.
+    return "".join(f"{term}\t{round(value, 6)}\t0\t[]\n" for term, value in _scaled(snapshot, 4).iter_rows())

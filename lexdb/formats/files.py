@@ -1,0 +1,73 @@
+"""Output files that appear whole or not at all, and never in the place of something precious."""
+
+import gzip
+import os
+import secrets
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, cast
+
+import zstandard
+
+from lexdb.errors import LexdbError
+
+PathLike = str | os.PathLike[str]
+
+
+def is_duckdb_file(path: Path) -> bool:
+    if not path.is_file() or not os.access(path, os.R_OK):
+        return False
+    with path.open("rb") as file:
+        return file.read(12)[8:] == b"DUCK"
+
+
+def check_output(output: PathLike, store: Path | None = None, inputs: Iterable[Path | int] = ()) -> Path:
+    """The path to write, unless it is an input (a path, or a file descriptor), the store or its log."""
+    path = Path(output).expanduser()
+    if path.is_dir() or not path.resolve().parent.is_dir():
+        raise LexdbError(f"{path}: " + ("this is a folder" if path.is_dir() else "its folder does not exist"))
+    if store and path.resolve() in (store.resolve(), Path(f"{store.resolve()}.wal")):
+        raise LexdbError(f"{path}: writing here would overwrite the store; choose another output")
+    if is_duckdb_file(path):
+        raise LexdbError(f"{path}: writing here would overwrite a DuckDB store; choose another output")
+    if path.is_file() and any(os.path.samestat(path.stat(), os.stat(it)) for it in inputs):  # noqa: PTH116
+        raise LexdbError(f"{path}: writing here would overwrite an input; choose another output")
+    return path
+
+
+@contextmanager
+def whole_file(path: Path) -> Iterator[IO[bytes]]:
+    """Write beside `path`, and take its place only when all has gone well. A .gz or .zst name compresses."""
+    if path.exists() and not path.is_file():  # a pipe or a device cannot be replaced
+        with path.open("wb") as file:
+            yield file
+        return
+    target = path.resolve()
+    partial = target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}.partial")
+    try:
+        with partial.open("xb") as file:
+            if target.exists():
+                shutil.copymode(target, partial)
+            with _compressed(file, path.suffix.lower()) as stream:
+                yield stream
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(target)
+    except OSError as error:
+        raise LexdbError(f"{path}: cannot be written ({error.strerror or error})") from None
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def _compressed(file: IO[bytes], suffix: str) -> Iterator[IO[bytes]]:
+    if suffix == ".gz":
+        with gzip.GzipFile("", "wb", 6, file, mtime=0) as zipped:
+            yield cast(IO[bytes], zipped)
+    elif suffix == ".zst":
+        with zstandard.ZstdCompressor().stream_writer(file, closefd=False) as packed:
+            yield packed
+    else:
+        yield file

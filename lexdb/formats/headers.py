@@ -1,0 +1,112 @@
+"""Finding a table's header among title rows, and deciding which of its columns are real."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from lexdb.formats.limits import MOST_COLUMNS
+from lexdb.formats.sources import Source
+
+Cells = Sequence[str]
+SAMPLE_ROWS = 200
+MOST_TITLE_ROWS = 30
+
+_NAME = re.compile(r"[^\W\d][\w./()#%-]*(?: [\w./()#%-]+){0,2}(?<!\.)")
+
+
+@dataclass(frozen=True)
+class HeaderHints:
+    """What a header of tweets, or of a lexicon, looks like."""
+
+    main_names: frozenset[str]  # of the column that matters: the text, or the term
+    other_names: frozenset[str]
+    is_value: Callable[[str], bool]  # a cell that is data and could not be a name: a number, a date, a label
+    header_fix: str  # how the user says that an unusual first row is a header
+    header_above_values: bool  # whether a name above a column of values settles it; in a lexicon it may be a bad value
+    no_header: bool = False
+    assume_header: bool = False  # the user has said which column is which
+
+
+@dataclass(frozen=True)
+class Layout:
+    body: int  # the first row of data
+    width: int  # cells in a whole row, with any empty columns
+    columns: dict[int, str]  # the real ones, by position
+    has_header: bool
+
+
+def plain_name(name: object) -> str:
+    """A column's name without case, spacing or punctuation."""
+    return re.sub(r"[\W_]+", "", str(name).casefold())
+
+
+def filled(cells: Cells) -> int:
+    return sum(bool(cell.strip()) for cell in cells)
+
+
+def usual_width(rows: Sequence[Cells]) -> int:
+    widths = Counter(len(row) for row in rows if filled(row))
+    return max(widths, key=lambda width: (widths[width], width), default=1)
+
+
+def named_header(rows: Sequence[Cells], hints: HeaderHints) -> int | None:
+    """The row that holds usual column names, if the rows above it can be titles."""
+    best, best_rank, widest_above = None, (0, False), 0
+    for index, row in enumerate([] if hints.no_header else rows[:MOST_TITLE_ROWS]):
+        names = [plain_name(cell) for cell in row]
+        main = sum(name in hints.main_names for name in names)
+        known = main + sum(name in hints.other_names for name in names)
+        after_gap = index > 0 and not filled(rows[index - 1]) and index <= 5
+        wider = filled(row) > widest_above
+        has_data = any(hints.is_value(cell.strip()) for cell in row)
+        if (known > 1 and (wider or not has_data)) or (main and (wider or after_gap) and not has_data):
+            rank = (filled(row), known > 1 or after_gap)
+            if rank > best_rank and (best is None or filled(rows[best]) == 1):
+                best, best_rank = index, rank
+        widest_above = max(widest_above, filled(row))
+    return best
+
+
+def find_layout(source: Source, rows: Sequence[Cells], hints: HeaderHints) -> Layout:
+    header = named_header(rows, hints)
+    if header is None and not hints.no_header:
+        header = _unnamed_header(source, rows, hints)
+    body = 0 if header is None else header + 1
+    width = usual_width(rows) if header is None else len(rows[header])
+    if width > MOST_COLUMNS:
+        raise source.error(f"it has {width:,} columns, and the limit is {MOST_COLUMNS:,}")
+    whole_rows = [row for row in rows[body:] if len(row) == width]
+    columns: dict[int, str] = {}
+    for position in range(width):
+        name = "" if header is None else rows[header][position].strip()
+        if name or any(row[position].strip() for row in whole_rows):
+            columns[position] = unused_name(name or f"column_{position + 1}", list(columns.values()))
+    return Layout(body, width, columns or {0: "column_1"}, header is not None)
+
+
+def unused_name(name: str, taken: Sequence[str]) -> str:
+    candidate, count = name, 1
+    while candidate in taken:
+        count += 1
+        candidate = f"{name}_{count}"
+    return candidate
+
+
+def _unnamed_header(source: Source, rows: Sequence[Cells], hints: HeaderHints) -> int | None:
+    """With no usual name to go by, a header shows as names above a column of numbers, dates or labels."""
+    most = max(map(filled, rows), default=0)
+    first = next((index for index, row in enumerate(rows) if filled(row) > (most > 1)), None)
+    if first is None:
+        return None
+    cells = [cell.strip() for cell in rows[first]]
+    if any(hints.is_value(cell) or not _NAME.fullmatch(cell) for cell in cells if cell):
+        return None
+    below = [row for row in rows[first + 1 :] if len(row) == len(cells) and filled(row)]
+    heads_values = any(all(hints.is_value(cell.strip()) for cell in column) for column in zip(*below, strict=True))
+    has_usual_name = any(plain_name(cell) in hints.other_names for cell in cells)
+    if has_usual_name or hints.assume_header or (heads_values and hints.header_above_values):
+        return first
+    raise source.error(
+        f"cannot tell whether this row is a header. If it is, {hints.header_fix}; if not, add --no-header", first + 1
+    )

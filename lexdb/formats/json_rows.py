@@ -1,0 +1,135 @@
+"""JSON values to rows of text. Nested values are kept as JSON."""
+
+import itertools
+import json
+import re
+from collections import Counter
+from collections.abc import Container, Iterable, Iterator
+from typing import Any
+
+import polars as pl
+
+from lexdb.formats.headers import plain_name
+from lexdb.formats.json_values import Value, document_values, is_one_a_line, parse_line
+from lexdb.formats.limits import MOST_COLUMNS
+from lexdb.formats.platforms import Item, Post, items_in
+from lexdb.formats.rows import Reject, Rows, line_numbers
+from lexdb.formats.sources import Source, count_lines, decoded_lines
+from lexdb.text.scanner import without_surrogates
+
+BATCH_VALUES = 5_000
+POST_COLUMNS = ("id", "created_at", "author", "lang", "text")
+MOST_FAST_KEYS = 40
+LEAST_FAST_BYTES = 1 << 14  # below this, compiling the expression costs more than it saves
+
+# A string with no lone surrogate, or a scalar that reads back as it was written.
+_ESCAPE = r'\\["\\/bfnrt]|\\u[0-9a-cefA-CEF][0-9a-fA-F]{3}|\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}'
+_PLAIN_VALUE = rf'(?:"(?:[^"\\\x00-\x1f]|{_ESCAPE})*"|-?[1-9][0-9]{{0,17}}|[1-8][0-9]{{18}}|0|null|true|false)'
+
+
+class JsonRows:
+    """Columns are the keys met so far, in order. `wanted` are plain names that a platform's post keeps as columns."""
+
+    def __init__(self, source: Source, wanted: Container[str] = (), keep_rest: bool = False) -> None:
+        self._source, self._wanted, self._keep_rest = source, wanted, keep_rest
+        self._columns: dict[str, None] = {}
+
+    def read(self, blocks: Iterator[bytes], one_a_line: bool) -> Iterator[Rows]:
+        first = next(blocks, b"")
+        blocks = itertools.chain([first], blocks)
+        if not (is_one_a_line(first) or (one_a_line and not re.match(rb"\s*(\[|\{\s*\n)", first))):
+            values = document_values(self._source, blocks)
+            while batch := list(itertools.islice(values, BATCH_VALUES)):
+                yield self._rows(batch)
+            return
+        line = 1
+        for block in blocks:
+            frame = self._uniform_block(block)
+            if frame is None:
+                numbered = enumerate(decoded_lines(block), line)
+                yield self._rows(parse_line(number, text) for number, text in numbered if text.strip())
+            else:
+                yield Rows(self._widened(frame), line_numbers(line, len(frame)))
+            line += count_lines(block)
+
+    def _uniform_block(self, block: bytes) -> pl.DataFrame | None:
+        """Read a block with Polars, if it is proved to be flat records with one set of keys, and no platform's."""
+        first = (
+            parse_line(1, block[: block.find(b"\n")].decode("utf-8", "replace"))
+            if len(block) > LEAST_FAST_BYTES
+            else None
+        )
+        if not isinstance(first, Value) or not isinstance(record := first.content, dict):
+            return None
+        simple = 0 < len(record) <= MOST_FAST_KEYS and all(re.fullmatch(r"[\w -]+", key) for key in record)
+        if not simple or any(isinstance(it, dict | list) for it in record.values()) or self._items(record) != [record]:
+            return None
+        fields = ", ?".join(f'"{key}": ?{_PLAIN_VALUE}' for key in record)
+        try:
+            if not pl.Series([block]).cast(pl.String).str.contains(rf"\A(?:\{{{fields}\}}\r?\n)*\z")[0]:
+                return None
+            return pl.read_ndjson(block, schema=dict.fromkeys(record, pl.String))
+        except pl.exceptions.PolarsError:
+            return None
+
+    def _items(self, content: Any) -> list[Item] | str:
+        """What a value holds, or why it is broken."""
+        if isinstance(content, str):
+            return [{"text": content}]
+        try:
+            return [
+                item for record in (content if isinstance(content, list) else [content]) for item in items_in(record)
+            ]
+        except (AttributeError, KeyError, TypeError):
+            return "not a JSON object, or not laid out as its platform's records are"
+
+    def _rows(self, values: Iterable[Value | Reject]) -> Rows:
+        records: list[dict[str, Any]] = []
+        lines, rejects, rests = [], [], []
+        skipped: Counter[str] = Counter()
+        for value in values:
+            if isinstance(value, Reject):
+                rejects.append(value)
+            elif isinstance(items := self._items(value.content), str):
+                rejects.append(Reject(value.line, items, _text(value.content) or "null"))
+            else:
+                for item in items:
+                    if isinstance(item, str):
+                        skipped[without_surrogates(item)] += 1
+                        continue
+                    lines.append(value.line)
+                    records.append(self._post_columns(item) if isinstance(item, Post) else item)
+                    keep = self._keep_rest and isinstance(item, Post)
+                    rests.append(
+                        _text(item.rest() | {"author": item.author}) if keep and isinstance(item, Post) else None
+                    )
+        keys = dict.fromkeys(itertools.chain.from_iterable(records))
+        self._check_width(len(keys))
+        columns = {without_surrogates(key): [_text(record.get(key)) for record in records] for key in keys}
+        frame = pl.DataFrame(columns, schema=dict.fromkeys(columns, pl.String), height=len(records))
+        extra = pl.Series(rests, dtype=pl.String) if any(rests) else None
+        return Rows(self._widened(frame), pl.Series(lines, dtype=pl.Int64), rejects, skipped, extra)
+
+    def _post_columns(self, post: Post) -> dict[str, Any]:
+        wanted = {key: it for key, it in post.rest().items() if plain_name(key) in self._wanted} if self._wanted else {}
+        columns = dict(zip(POST_COLUMNS, post, strict=False))
+        return columns | {key: value for key, value in wanted.items() if key not in columns}
+
+    def _widened(self, frame: pl.DataFrame) -> pl.DataFrame:
+        self._columns |= dict.fromkeys(frame.columns)
+        self._check_width(len(self._columns))
+        if frame.columns == list(self._columns):
+            return frame
+        missing = pl.Series([None] * len(frame), dtype=pl.String)
+        return pl.DataFrame({name: frame.get_column(name, default=missing) for name in self._columns})
+
+    def _check_width(self, count: int) -> None:
+        if count > MOST_COLUMNS:
+            raise self._source.error(f"its records have more than the limit of {MOST_COLUMNS:,} keys")
+
+
+def _text(value: Any) -> str | None:
+    if value is None or value != value:  # Python's own writer spells a missing number NaN
+        return None
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    return text if text.isascii() else without_surrogates(text)

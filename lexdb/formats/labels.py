@@ -1,0 +1,55 @@
+"""A file's labels as positive, neutral and negative."""
+
+import re
+from collections.abc import Mapping
+
+import polars as pl
+
+from lexdb.classify.rules import LABELS
+from lexdb.errors import LexdbError, quoted
+
+USUAL_LABELS = {
+    **dict.fromkeys(("positive", "pos", "+", "very positive", "إيجابي", "ايجابي", "إيجابية", "ايجابية"), "positive"),
+    **dict.fromkeys(("negative", "neg", "very negative", "سلبي", "سلبية"), "negative"),
+    **dict.fromkeys(("neutral", "neu", "neut", "objective", "obj", "objective-or-neutral", "محايد"), "neutral"),
+}
+NO_LABEL = "none"
+_ABSENT = ("", "na", "n/a", "nan", "null", NO_LABEL)
+
+
+def parse_label_map(mapping: str | Mapping[object, object] | None) -> dict[str, str]:
+    if isinstance(mapping, str):
+        pairs = [part.rpartition("=")[::2] for part in mapping.split(",") if part.strip()]
+    else:
+        pairs = [(str(source), str(target)) for source, target in (mapping or {}).items()]
+    parsed = {_plain(source): USUAL_LABELS.get(_plain(target), _plain(target)) for source, target in pairs}
+    if any(not source or target not in (*LABELS, NO_LABEL) for source, target in parsed.items()):
+        raise LexdbError(f"--label-map must be like 0=negative,2=neutral,4=positive,spam=none, not {quoted(mapping)}")
+    return parsed
+
+
+def read_labels(values: pl.Series, label_map: Mapping[str, str]) -> tuple[pl.Series, pl.Series]:
+    """The labels, and for each value that is none, why."""
+    known = dict.fromkeys(_ABSENT, NO_LABEL) | USUAL_LABELS | dict(label_map)
+    values = values.cast(pl.String)
+    distinct = values.drop_nulls().unique().to_list()
+    labels = {value: known[_plain(value)] for value in distinct if known.get(_plain(value), NO_LABEL) != NO_LABEL}
+    faults = {
+        value: f"unknown label {quoted(value)} in column {quoted(values.name)}. Say what labels mean with "
+        "--label-map (such as 0=negative,4=positive), or use --no-labels"
+        for value in distinct
+        if _plain(value) not in known
+    }
+    return translated(values, labels), translated(values, faults)
+
+
+def translated(values: pl.Series, mapping: Mapping[str, object], dtype: pl.DataType | None = None) -> pl.Series:
+    targets = pl.Series(list(mapping.values()), dtype=dtype or pl.String)
+    return values.replace_strict(
+        pl.Series(list(mapping), dtype=pl.String), targets, default=None, return_dtype=targets.dtype
+    )
+
+
+def _plain(value: str) -> str:
+    # A spreadsheet turns 4 into 4.0, or 4,0.
+    return re.sub(r"^\+?(-?\d+)(?:[.,]0+)?$", r"\1", value.strip().casefold().replace("−", "-"))

@@ -1,0 +1,180 @@
+"""One file's terms and values, with their lines, whatever its layout."""
+
+import json
+import re
+from dataclasses import replace
+
+import polars as pl
+
+from lexdb.classify.snapshot import MEMBERSHIPS, NUMBERS
+from lexdb.errors import listed, quoted
+from lexdb.formats.columns import chosen_column
+from lexdb.formats.headers import HeaderHints, plain_name
+from lexdb.formats.json_values import Value, document_values
+from lexdb.formats.labels import USUAL_LABELS
+from lexdb.formats.limits import MOST_RECORD_BYTES
+from lexdb.formats.published import Written, read_published
+from lexdb.formats.rows import ReadOptions
+from lexdb.formats.sources import FORMATS, Source, refuse_binary
+from lexdb.formats.tables import read_table
+from lexdb.text.scanner import without_surrogates
+
+TERM_NAMES = ("term", "terms", "word", "words", "token", "phrase", "ngram", "entry", "emoji", "lemma", "text", "الكلمة")
+VALUE_NAMES = ("value", "score", "valence", "weight", "sentimentscore", "sentimentvalue", "rating", "strength", "mean")
+POLARITY_NAMES = ("polarity", "sentiment", "label", "class", "orientation")
+MOST_VALUE = 1e6
+_SIGNS = {"positive": 1.0, "neutral": 0.0, "negative": -1.0}
+_NUMBER = re.compile(r"[+-]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eE][+-]?[0-9]+)?")
+_SCHEMA = {"line": pl.Int64, "term": pl.String, "value": pl.String}
+
+
+def read_entries(
+    source: Source, options: ReadOptions, term_column: str | int | None = None, value_column: str | int | None = None
+) -> pl.DataFrame:
+    """`file`, `line`, `term`, `origin`, the numbers, and whether the layout is a `published` one."""
+    if not source.rereadable:
+        raise source.error("a lexicon must be a file, not a pipe")
+    kind = options.input_format or FORMATS.get(source.suffix)
+    written, published = None, False
+    if kind not in ("parquet", "xlsx", "csv") and term_column is None and value_column is None:
+        data = _whole(source, options)
+        if kind == "json" or (kind is None and re.match(rb'\s*\{\s*"', data)):
+            written = _json_map(source, data)
+        else:
+            written = read_published(source, data)
+            published = written is not None
+    if written is None:
+        table = _table(source, replace(options, input_format=kind or "tsv"), term_column, value_column)
+    else:
+        table = pl.DataFrame(written, schema=_SCHEMA, orient="row")
+    if table.is_empty():
+        raise source.error("it holds no entries")
+    numbers = {name: _numbers(source, table, name) for name in NUMBERS if name in table}
+    if "polarity" in table:
+        numbers["value"] = numbers["value"] * _numbers(source, table, "polarity").sign()
+    absent = {name: pl.lit(None, pl.Float64) for name in NUMBERS} | {"origin": pl.lit(None, pl.String)}
+    return table.with_columns(**{name: it for name, it in absent.items() if name not in table}, **numbers).select(
+        pl.lit(without_surrogates(str(source))).alias("file"),
+        "line",
+        pl.col("term").fill_null(""),
+        "value",
+        pl.col("subjectivity").fill_null(0.0),
+        *MEMBERSHIPS,
+        "origin",
+        published=published,
+    )
+
+
+def parse_value(text: str | None) -> float | None:
+    """A number, with a decimal point or comma, or a polarity word."""
+    text = (text or "").strip().casefold().replace("−", "-")
+    if text in USUAL_LABELS or text == "-":
+        return _SIGNS[USUAL_LABELS.get(text, "negative")]
+    value = float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else None
+    return value if value is not None and abs(value) <= MOST_VALUE else None
+
+
+def _whole(source: Source, options: ReadOptions) -> bytes:
+    data = bytearray()
+    for block in source.blocks(options.encoding):
+        data += block
+        if len(data) > MOST_RECORD_BYTES:
+            raise source.error(f"a lexicon in this layout is limited to {MOST_RECORD_BYTES:,} bytes")
+    refuse_binary(source, bytes(data[:200]))
+    return bytes(data)
+
+
+def _json_map(source: Source, data: bytes) -> list[Written] | None:
+    """The pairs of `{"good": 2, …}`. None for other JSON, which is read as records."""
+    values = list(document_values(source, iter([data])))
+    if len(values) != 1 or not isinstance(values[0], Value) or not data.lstrip().startswith(b"{"):
+        return None
+    text, written, at, line = data.decode(), [], 0, 1
+    # Walked by hand, because a parsed object has lost its lines and its repeated keys.
+    decoder, between = json.JSONDecoder(strict=False), re.compile(r"[\s{,:]*")
+    while text[start := between.match(text, at).end()] != "}":  # type: ignore[union-attr]
+        term, end = decoder.raw_decode(text, start)
+        line += text.count("\n", at, start)
+        value, at = decoder.raw_decode(text, re.compile(r"\s*:\s*").match(text, end).end())  # type: ignore[union-attr]
+        written.append(Written(line, without_surrogates(term), without_surrogates(str(value))))
+        line += text.count("\n", start, at)
+    return written
+
+
+def _table(source: Source, options: ReadOptions, term: str | int | None, value: str | int | None) -> pl.DataFrame:
+    hints = HeaderHints(
+        main_names=frozenset({*TERM_NAMES, plain_name(term)} - {"none"}),
+        other_names=frozenset({*VALUE_NAMES, *POLARITY_NAMES, plain_name(value)} - {"none"}),
+        is_value=lambda cell: parse_value(cell) is not None,
+        header_fix="name its columns with --term-column and --value-column",
+        header_above_values=False,
+        no_header=options.no_header,
+        assume_header=term is not None or value is not None,
+    )
+    batches = list(read_table(source, options, hints)[1])
+    for rows in batches:
+        if rows.rejects:
+            raise source.error(rows.rejects[0].reason, rows.rejects[0].line)
+    batches = [rows for rows in batches if len(rows.frame)]
+    if not batches:
+        return pl.DataFrame(schema=_SCHEMA)
+    frame = pl.concat([rows.frame for rows in batches], how="diagonal")
+    frame = pl.DataFrame([it.cast(pl.String) for it in frame if not it.dtype.is_nested() and it.dtype != pl.Binary])
+    columns = _roles(source, frame, term, value)
+    lines = pl.concat([rows.lines for rows in batches])
+    return pl.DataFrame({"line": lines} | {role: frame[name] for role, name in columns.items()})
+
+
+def _roles(source: Source, frame: pl.DataFrame, term: str | int | None, value: str | int | None) -> dict[str, str]:
+    def named(usual: tuple[str, ...]) -> list[str]:
+        return [name for name in frame.columns if plain_name(name) in usual]
+
+    def one(likely: list[str], choice: str | int | None, what: str) -> str:
+        if choice is not None:
+            return chosen_column(source, frame.columns, choice, f"--{what}-column")
+        if len(likely) != 1:
+            raise source.error(
+                f"cannot tell which of {listed(likely or frame.columns)} is the {what}; use --{what}-column"
+            )
+        return likely[0]
+
+    def numeric(name: str) -> bool:
+        cells = frame[name].head(200)
+        return 2 * sum(parse_value(cell) is not None for cell in cells) > len(cells)
+
+    roles = {
+        "term": one(
+            named(TERM_NAMES[:1])
+            or named(TERM_NAMES)
+            or [it for it in frame.columns if not numeric(it)][: 1 if frame.width == 2 else None],
+            term,
+            "term",
+        )
+    }
+    others = [name for name in frame.columns if name != roles["term"]]
+    likely = (
+        named(VALUE_NAMES[:1])
+        or named(VALUE_NAMES)
+        or named(POLARITY_NAMES)
+        or (others if len(others) == 1 else list(filter(numeric, others)))
+    )
+    roles["value"] = one(likely, value, "value")
+    # A strength that is never negative takes its sign from a polarity beside it.
+    polarities = [name for name in named(POLARITY_NAMES) if name != roles["value"] and numeric(name)]
+    if polarities and not any((parse_value(cell) or 0) < 0 for cell in frame[roles["value"]]):
+        roles["polarity"] = polarities[0]
+    for role in ("subjectivity", "origin", *MEMBERSHIPS):
+        roles |= {role: name for name in named((plain_name(role),)) if role == "origin" or numeric(name)}
+    return roles
+
+
+def _numbers(source: Source, table: pl.DataFrame, name: str) -> pl.Series:
+    numbers = []
+    for line, term, text in table.select("line", "term", name).iter_rows():
+        numbers.append(parse_value(text))
+        if numbers[-1] is None and (name in ("value", "polarity") or (text or "").strip()):
+            accepted = f"a number within ±{MOST_VALUE:,.0f}, or positive, neutral or negative"
+            raise source.error(
+                f"the {name} of {quoted(term or '')} is {quoted(text or '')}; it must be {accepted}", line
+            )
+    return pl.Series(numbers, dtype=pl.Float64)

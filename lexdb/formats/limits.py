@@ -1,0 +1,8 @@
+"""Sizes far above real use, past which a reader refuses rather than exhaust the machine."""
+
+MOST_TEXT_BYTES = 2_000_000
+MOST_RECORD_BYTES = 256_000_000  # one line, or one JSON document
+MOST_JSON_DEPTH = 200
+MOST_COLUMNS = 5_000
+MOST_WORKBOOK_BYTES = 1_000_000_000  # unzipped
+MOST_WORKBOOK_CELLS = 50_000_000

@@ -1,0 +1,104 @@
+"""Lexica in the layouts in which their authors ship them."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from lexdb.formats.rows import NOT_UTF8
+from lexdb.formats.sources import Source, decoded_lines, is_damaged
+
+Lines = list[tuple[int, str]]
+
+_NUMBER = r"-?\d+(?:\.\d+)?(?:e-?\d+)?"
+_LAYOUTS = {
+    "mpqa": re.compile(r"type=\w+ .*\bword1=.*"),
+    "vader": re.compile(rf"[^\t]+\t{_NUMBER}\t{_NUMBER}\t\[.*\]"),
+    "nrc-pmi": re.compile(rf"[^\t]+\t{_NUMBER}\t\d+\t\d+"),
+    "emolex": re.compile(
+        r"[^\t]+\t(?:anger|anticipation|disgust|fear|joy|sadness|surprise|trust|negative|positive)\t[01]"
+    ),
+    "afinn": re.compile(r"[^\t]+\t-?\d"),
+}
+_EMOLEX_PREAMBLE_LINES = 60
+_LIU_LATIN_1_WORD = b"\nna\xefve"  # the one word that makes Bing Liu's negative list Latin-1
+
+
+class Written(NamedTuple):
+    """An entry as its file has it."""
+
+    line: int
+    term: str
+    value: str
+
+
+def read_published(source: Source, data: bytes) -> list[Written] | None:
+    """The entries, if the file is in a published layout."""
+    if data.startswith(b";;;") and _LIU_LATIN_1_WORD in data:
+        data = data.decode("latin-1").encode()
+    lines = [(number, line.rstrip()) for number, line in enumerate(decoded_lines(data), 1) if line.strip()]
+    layout = _layout(source, lines)
+    if layout is None:
+        return None
+    for number, line in lines:
+        if is_damaged(line):
+            raise source.error(NOT_UTF8, number)
+    return list({"mpqa": _mpqa, "emolex": _emolex, "word-list": _word_list}.get(layout, _tabbed)(source, lines))
+
+
+def _layout(source: Source, lines: Lines) -> str | None:
+    if not lines:
+        return None
+    if any(_LAYOUTS["emolex"].fullmatch(line) and "\tanger\t" in line for _, line in lines[:_EMOLEX_PREAMBLE_LINES]):
+        return "emolex"
+    name = source.path.name.lower() if source.path else ""
+    for layout, pattern in _LAYOUTS.items():
+        # Only its name tells AFINN from a user's own two columns.
+        if layout != "emolex" and pattern.fullmatch(lines[0][1]) and (layout != "afinn" or "afinn" in name):
+            return layout
+    words = [line for _, line in lines if not line.startswith(";")]
+    is_list = source.suffix in (".txt", "") and not any(re.search(r"[\t,;]|^[\[{]", word) for word in words[:100])
+    return "word-list" if is_list else None
+
+
+def _tabbed(source: Source, lines: Lines) -> Iterator[Written]:
+    for number, line in lines:
+        term, value, *_ = (*line.split("\t"), "")
+        yield Written(number, term, value)
+
+
+def _mpqa(source: Source, lines: Lines) -> Iterator[Written]:
+    for number, line in lines:
+        fields = dict(re.findall(r"(\w+)=(\S+)", line))
+        polarity = fields.get("priorpolarity", "")
+        signs = {"positive": 1, "negative": -1, "weakneg": -1, "neutral": 0, "both": 0}
+        if "word1" not in fields or polarity not in signs:
+            raise source.error("an MPQA line needs word1 and a known priorpolarity", number)
+        yield Written(number, fields["word1"], str(signs[polarity] * (2 if fields.get("type") == "strongsubj" else 1)))
+
+
+def _emolex(source: Source, lines: Lines) -> Iterator[Written]:
+    start = next(index for index, (_, line) in enumerate(lines) if _LAYOUTS["emolex"].fullmatch(line))
+    polar: dict[str, list[tuple[int, int]]] = defaultdict(list)
+    for number, line in lines[start:]:
+        if not _LAYOUTS["emolex"].fullmatch(line):
+            raise source.error("an EmoLex line is a word, an emotion and 0 or 1", number)
+        term, emotion, flag = line.split("\t")
+        if flag == "1" and emotion in ("positive", "negative"):
+            polar[term].append((number, 1 if emotion == "positive" else -1))
+    for term, signs in polar.items():
+        yield Written(signs[0][0], term, str(sum(sign for _, sign in signs)))
+
+
+def _word_list(source: Source, lines: Lines) -> Iterator[Written]:
+    title = re.search(r"Opinion Lexicon: (Positive|Negative)", "\n".join(line for _, line in lines[:40]))
+    sides = set(
+        re.findall(
+            r"(?<![a-z])(pos|neg)(?:itive|ative)?s?(?![a-z])",
+            (title[1] if title else source.path.name if source.path else "").lower(),
+        )
+    )
+    if len(sides) != 1:
+        raise source.error("a list of words with no values needs 'positive' or 'negative' in its file name")
+    value = "1" if sides == {"pos"} else "-1"
+    return (Written(number, line, value) for number, line in lines if not line.startswith(";"))

@@ -1,0 +1,69 @@
+"""What every reader is told, and what it gives back."""
+
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+import polars as pl
+
+NOT_UTF8 = "not UTF-8 text. Name its encoding with --encoding (often utf-16, cp1252 or cp1256)"
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    text_column: str | int | None = None
+    id_column: str | int | None = None
+    time_column: str | int | None = None
+    label_column: str | int | None = None
+    label_map: dict[str, str] = field(default_factory=dict)
+    no_labels: bool = False
+    no_header: bool = False
+    encoding: str | None = None
+    input_format: str | None = None
+    separator: str | None = None
+    sheet: str | None = None
+    date_order: str | None = None
+    verbatim: bool = False
+    skip_bad: bool = False
+
+
+class Reject(NamedTuple):
+    line: int
+    reason: str
+    record: str
+
+
+@dataclass
+class Rows:
+    """A batch of one file's records: those that became rows, those that are broken, and those that are no posts."""
+
+    frame: pl.DataFrame
+    lines: pl.Series  # where each row starts in its file
+    rejects: list[Reject] = field(default_factory=list)
+    skipped: Counter[str] = field(default_factory=Counter)
+    extra: pl.Series | None = None  # of a platform's posts: the rest of each record, as JSON
+
+    def where(self, keep: pl.Series) -> "Rows":
+        if keep.all():
+            return self
+        extra = None if self.extra is None else self.extra.filter(keep)
+        return replace(self, frame=self.frame.filter(keep), lines=self.lines.filter(keep), extra=extra)
+
+    def skipping(self, unwanted: pl.Series, reason: str) -> "Rows":
+        return replace(self.where(~unwanted), skipped=self.skipped + Counter({reason: int(unwanted.sum())}))
+
+    def rejecting(self, reasons: pl.Series) -> "Rows":
+        """Move the rows that have a reason to the rejects."""
+        broken = self.where(reasons.is_not_null())
+        records = broken.frame.write_ndjson().split("\n") if len(broken.frame) else []
+        rejects = map(Reject, broken.lines, reasons.drop_nulls(), records)
+        return replace(self.where(reasons.is_null()), rejects=sorted([*self.rejects, *rejects]))
+
+
+def line_numbers(first: int, count: int) -> pl.Series:
+    return pl.int_range(first, first + count, dtype=pl.Int64, eager=True)
+
+
+def printable(raw: str) -> str:
+    """A broken record as text that can be stored; bytes that were not UTF-8 are written as \\xNN."""
+    return raw.encode("utf-8", "surrogateescape").decode("utf-8", "backslashreplace").rstrip("\r\n")

@@ -1,0 +1,223 @@
+"""Files, folders, globs and standard input, as blocks of whole UTF-8 lines."""
+
+import codecs
+import glob
+import gzip
+import hashlib
+import io
+import os
+import queue
+import sys
+import threading
+import zlib
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, cast
+
+import zstandard
+
+from lexdb.errors import LexdbError, quoted
+from lexdb.formats.limits import MOST_RECORD_BYTES
+from lexdb.formats.rows import NOT_UTF8
+from lexdb.progress import log
+
+Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
+
+STDIN = "-"
+BLOCK_BYTES = 1 << 22
+COMPRESSIONS = (".gz", ".zst")
+FORMATS = {
+    **{".csv": "csv", ".tsv": "tsv", ".tab": "tsv", ".parquet": "parquet", ".xlsx": "xlsx", ".xlsm": "xlsx"},
+    **{".json": "json", ".js": "json", ".jsonl": "jsonl", ".ndjson": "jsonl"},
+}
+_ARCHIVE_POSTS = ("tweet.js", "tweets.js", "tweet-part*.js", "tweets-part*.js", "outbox.json")
+
+
+@dataclass(frozen=True)
+class Source:
+    path: Path | None  # None is standard input
+
+    def __str__(self) -> str:
+        return "standard input" if self.path is None else str(self.path)
+
+    @property
+    def suffix(self) -> str:
+        return "" if self.path is None else format_suffix(self.path)
+
+    @property
+    def rereadable(self) -> bool:
+        return self.path is not None and self.path.is_file()
+
+    def error(self, cause: str, line: int | None = None) -> LexdbError:
+        return LexdbError(f"{self}{'' if line is None else f', line {line}'}: {cause}")
+
+    def sha256(self) -> str:
+        assert self.path
+        with self.path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+
+    def blocks(self, encoding: str | None) -> Iterator[bytes]:
+        """Whole lines in UTF-8, without a byte order mark. From a pipe, as much as has arrived."""
+        parts: list[bytes] = []
+        mark = codecs.BOM_UTF8
+        for chunk in self._as_utf8(encoding):
+            # A carriage return at the very end may be half of a line break.
+            cut = max(chunk.rfind(b"\n"), chunk.rfind(b"\r", 0, -1)) + 1
+            if cut:
+                yield b"".join([*parts, memoryview(chunk)[:cut]]).removeprefix(mark)
+                parts, mark = [], b""
+            parts.append(chunk[cut:])
+            if len(parts) > 16 and sum(map(len, parts)) > MOST_RECORD_BYTES:
+                raise self.error(f"a line is longer than the limit of {MOST_RECORD_BYTES:,} bytes")
+        if last := b"".join(parts).removeprefix(mark):
+            yield last
+
+    def _as_utf8(self, encoding: str | None) -> Iterator[bytes]:
+        try:
+            b"a".decode(encoding or "utf-8", "ignore")
+        except LookupError:
+            raise LexdbError(f"--encoding {quoted(encoding)} is not an encoding that Python knows") from None
+        if encoding is None or codecs.lookup(encoding).name in ("utf-8", "utf-8-sig"):
+            yield from self._chunks()  # checked as it is parsed, so that one damaged record can be rejected alone
+            return
+        line = 1
+        try:
+            for text in codecs.iterdecode(self._chunks(), encoding):
+                line += text.count("\n")
+                yield text.encode("utf-8", "replace")
+        except UnicodeError as error:
+            if isinstance(error, UnicodeDecodeError):
+                line += error.object[: error.start].decode(encoding, "ignore").count("\n")
+            raise self.error(f"not {encoding} text; check --encoding", line) from None
+
+    def _chunks(self) -> Iterator[bytes]:
+        try:
+            if self.path is None:
+                yield from _arrivals(sys.stdin.fileno())
+                return
+            with self.path.open("rb") as file:
+                if self.path.suffix.lower() == ".zst":
+                    yield from _unzstd(file)
+                elif self.path.suffix.lower() == ".gz":
+                    yield from _read(cast(IO[bytes], gzip.GzipFile(fileobj=file)))
+                else:
+                    yield from _read(file) if self.rereadable else _arrivals(file.fileno())
+        except (EOFError, zlib.error, gzip.BadGzipFile, zstandard.ZstdError) as error:
+            raise self.error(f"the compressed data is damaged or cut off ({error})") from None
+        except OSError as error:
+            raise self.error(error.strerror or str(error)) from None
+
+
+def format_suffix(path: Path) -> str:
+    return (Path(path.stem) if path.suffix.lower() in COMPRESSIONS else path).suffix.lower()
+
+
+def find_sources(paths: Paths) -> list[Source]:
+    names = [os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
+    sources = [Source(path) for name in names for path in ([None] if name == STDIN else _expand(name))]
+    if not sources:
+        raise LexdbError("no file was given")
+    return sources
+
+
+def refuse_binary(source: Source, first_block: bytes) -> None:
+    start = first_block[:200]
+    if start.startswith((b"PK\x03\x04", b"PAR1", b"\xd0\xcf\x11\xe0", b"\x1f\x8b", b"\x28\xb5\x2f\xfd", b"%PDF")):
+        raise source.error("this is not text. Unpack it, or name it by what it is: .xlsx, .parquet, .gz or .zst")
+    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or start.count(0) > max(len(start) // 8, 1):
+        raise source.error(NOT_UTF8, 1)
+
+
+def count_lines(block: bytes) -> int:
+    feeds = block.count(b"\n")
+    breaks = feeds + block.count(b"\r") - block.count(b"\r\n") if b"\r" in block else feeds
+    return breaks + (not block.endswith((b"\n", b"\r")) and bool(block))
+
+
+def decoded_lines(block: bytes) -> list[str]:
+    """Lines with their ends. Bytes that are not UTF-8 become surrogates, for `is_damaged` to find."""
+    return list(io.StringIO(block.decode("utf-8", "surrogateescape"), newline=""))
+
+
+def is_damaged(text: str) -> bool:
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return True
+    return False
+
+
+def _expand(name: str) -> list[Path]:
+    path = Path(name).expanduser()
+    if path.is_dir():
+        return _data_files(path)
+    if path.exists():
+        return [path]
+    found = sorted(map(Path, glob.glob(str(path), recursive=True)))  # noqa: PTH207 (the pattern may be absolute)
+    if not found:
+        raise LexdbError(f"{name}: no such file")
+    return list(dict.fromkeys(file for it in found for file in (_data_files(it) if it.is_dir() else [it])))
+
+
+def _data_files(folder: Path) -> list[Path]:
+    files = [
+        path
+        for path in sorted(folder.rglob("*"))
+        if path.is_file()
+        and not any(part.startswith((".", "~$", "__MACOSX")) for part in path.relative_to(folder).parts)
+    ]
+    data = [path for path in files if format_suffix(path) in (*FORMATS, ".txt") or path.suffix in COMPRESSIONS]
+    # An account's archive holds its posts among dozens of files about other things.
+    if any(path.name in ("manifest.js", "account.js", "actor.json") for path in files):
+        data = [path for path in data if any(map(path.match, _ARCHIVE_POSTS))] or data
+    data = [path for path in data if not path.name.lower().startswith(("readme", "license", "licence"))]
+    if not data:
+        raise LexdbError(f"{folder}: this folder holds no file that lexdb reads")
+    if len(data) < len(files):
+        log.info("%s: passed over %s files that hold no posts, going by their names", folder, len(files) - len(data))
+    return data
+
+
+def _read(file: IO[bytes]) -> Iterator[bytes]:
+    while chunk := file.read(BLOCK_BYTES):
+        yield chunk
+
+
+def _unzstd(file: IO[bytes]) -> Iterator[bytes]:
+    # The library's stream reader takes a cut-off file for a whole one. Reddit's dumps need the long window.
+    decompressor = zstandard.ZstdDecompressor(max_window_size=1 << 31)
+    frame, pending = None, bytearray()
+    while data := file.read(1 << 11):
+        while data:
+            frame = frame or decompressor.decompressobj()
+            pending += frame.decompress(data)
+            data, frame = (frame.unused_data, None) if frame.eof else (b"", frame)
+        while len(pending) >= BLOCK_BYTES:
+            yield bytes(pending[:BLOCK_BYTES])
+            del pending[:BLOCK_BYTES]
+    if frame:
+        raise EOFError("it ends inside a frame")
+    yield bytes(pending)
+
+
+def _arrivals(descriptor: int) -> Iterator[bytes]:
+    """Whatever has arrived on a pipe: a line at once when input is slow, a large batch when it is fast."""
+    arrived: queue.Queue[bytes | OSError] = queue.Queue(64)
+
+    def read() -> None:
+        try:
+            while chunk := os.read(descriptor, 1 << 16):
+                arrived.put(chunk)
+            arrived.put(b"")
+        except OSError as error:
+            arrived.put(error)
+
+    threading.Thread(target=read, daemon=True).start()
+    while True:
+        chunks = [arrived.get() for _ in range(max(arrived.qsize(), 1))]
+        if isinstance(chunks[-1], OSError):
+            raise chunks[-1]
+        yield b"".join(cast(list[bytes], chunks))
+        if not chunks[-1]:
+            return

@@ -1,0 +1,99 @@
+"""The one way in for `ingest`, `score` and `import`: any supported file as batches of rows."""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import replace
+
+import polars as pl
+
+from lexdb.errors import LexdbError, quoted
+from lexdb.formats.cells import is_own_output, unguarded
+from lexdb.formats.delimited import find_separator, read_delimited, sample_records
+from lexdb.formats.grid import Record, rows_of
+from lexdb.formats.headers import HeaderHints, Layout, filled, named_header, usual_width
+from lexdb.formats.json_rows import JsonRows
+from lexdb.formats.json_values import looks_like_json
+from lexdb.formats.rows import NOT_UTF8, ReadOptions, Rows, line_numbers
+from lexdb.formats.sources import FORMATS, Source, count_lines, decoded_lines, is_damaged, refuse_binary
+from lexdb.formats.workbooks import read_workbook
+
+INPUT_FORMATS = ("csv", "tsv", "json", "jsonl", "parquet", "xlsx", "text")
+PARQUET_BATCH_ROWS = 50_000
+_ONE_TEXT_A_LINE = Layout(0, 1, {0: "text"}, has_header=False)
+
+
+def read_table(
+    source: Source, options: ReadOptions, hints: HeaderHints, json_rows: JsonRows | None = None
+) -> tuple[str, Iterator[Rows]]:
+    """The file's format, and its rows."""
+    if options.input_format not in (None, *INPUT_FORMATS):
+        raise LexdbError(
+            f"--input-format must be one of {', '.join(INPUT_FORMATS)}, not {quoted(options.input_format)}"
+        )
+    kind = options.input_format or FORMATS.get(source.suffix)
+    if kind in ("parquet", "xlsx"):
+        if not source.rereadable:
+            raise source.error(f"{kind} cannot be read from a pipe; name the file")
+        return kind, _read_parquet(source) if kind == "parquet" else read_workbook(source, options, hints)
+    blocks = source.blocks(options.encoding)
+    first = next(blocks, b"")
+    refuse_binary(source, first)
+    blocks = itertools.chain([first], blocks)
+    kind = kind or _format_of(first, options, hints)
+    if kind == "text":
+        return kind, _read_lines(blocks, options)
+    if kind in ("json", "jsonl"):
+        return kind, (json_rows or JsonRows(source)).read(blocks, one_a_line=kind == "jsonl")
+    batches = read_delimited(source, blocks, "\t" if kind == "tsv" else ",", options, hints)
+    return kind, batches if options.verbatim else map(_undo_guard, batches)
+
+
+def _format_of(block: bytes, options: ReadOptions, hints: HeaderHints) -> str:
+    """For a pipe or a .txt. It is one text a line unless it shows itself to be more."""
+    if looks_like_json(block):
+        return "json"
+    if options.separator or hints.assume_header or block[:5].lower().lstrip(b'"').startswith(b"sep="):
+        return "csv"
+    separator = find_separator(block, ",", hints)
+    rows = [record.cells for record in sample_records(block, separator)]
+    header = named_header(rows, hints)
+    if header is not None and (len(rows[header]) > 1 or list(rows[0]) in (["text"], ["tweet"])):
+        return "csv"
+    rows = [row for row in rows if filled(row)]
+    tabbed = separator == "\t" and usual_width(rows) > 1 and any(map(hints.is_value, rows[-1]))
+    return "tsv" if tabbed and len(rows[0]) == usual_width(rows) else "text"
+
+
+def _undo_guard(rows: Rows) -> Rows:
+    return replace(rows, frame=unguarded(rows.frame)) if is_own_output(rows.frame.columns) else rows
+
+
+def _read_lines(blocks: Iterator[bytes], options: ReadOptions) -> Iterator[Rows]:
+    line = 1
+    for block in blocks:
+        count = count_lines(block)
+        try:
+            text = pl.Series("text", [block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")]).cast(pl.String)
+            texts = text.str.split("\n")[0].head(count).alias("text")
+            yield Rows(texts.set(texts == "", None).to_frame(), line_numbers(line, count))
+        except pl.exceptions.ComputeError:
+            numbered = enumerate(decoded_lines(block), line)
+            records = (Record(at, [it.rstrip("\r\n")], it, NOT_UTF8 if is_damaged(it) else None) for at, it in numbered)
+            yield rows_of(records, _ONE_TEXT_A_LINE, not options.skip_bad)
+        line += count
+
+
+def _read_parquet(source: Source) -> Iterator[Rows]:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    line = 1
+    try:
+        with pq.ParquetFile(str(source.path), buffer_size=1 << 20, pre_buffer=False) as file:
+            batches = file.iter_batches(PARQUET_BATCH_ROWS) if file.metadata.num_rows else [file.read()]
+            for batch in batches:
+                batch.validate(full=True)
+                yield Rows(pl.DataFrame(batch), line_numbers(line, len(batch)))
+                line += len(batch)
+    except (pa.ArrowException, OSError, UnicodeError, pl.exceptions.PolarsError) as error:
+        raise source.error(f"not a readable Parquet file ({quoted(error, 90)})") from None

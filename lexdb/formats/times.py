@@ -1,0 +1,114 @@
+"""Dates and times as people and platforms spell them, in UTC. A time with no zone is taken as UTC."""
+
+import datetime
+import re
+
+import polars as pl
+
+from lexdb.errors import LexdbError, quoted
+from lexdb.formats.labels import translated
+from lexdb.formats.sources import Source
+
+UTC_TIME = pl.Datetime("us")
+_YEAR_LAST = r"^(\d{1,2})[/.-](\d{1,2})[/.-](?:\d{4}|\d{2})(?:$|[ ,T])"
+_ISO = r"^\d{4}-\d\d-\d\d"
+# Polars reads these quickly; dateutil takes each distinct value that is left.
+_FORMATS = (
+    (_ISO, "%Y-%m-%dT%H:%M:%S%.f%#z"),
+    (_ISO, "%Y-%m-%d %H:%M:%S%.f%#z"),
+    (_ISO, "%Y-%m-%d %H:%M:%S%.f %#z"),
+    (_ISO, "%Y-%m-%dT%H:%M:%S%.f"),
+    (_ISO, "%Y-%m-%d %H:%M:%S%.f"),
+    (r" \d{4}$", "%a %b %d %H:%M:%S %z %Y"),
+)
+_ZONE_HOURS = {"UTC": 0, "GMT": 0, "Z": 0, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9}
+_ZONE_HOURS |= {"EDT": -4, "EST": -5, "CDT": -5, "CST": -6, "MDT": -6, "MST": -7, "PDT": -7, "PST": -8}
+_ABSENT = ["", "na", "n/a", "nan", "nat", "null", "none"]
+_SPREADSHEET_EPOCH_DAYS = 25_569
+
+
+def looks_like_time(cell: str) -> bool:
+    return (
+        bool(re.match(rf"(?:{_ISO}|{_YEAR_LAST}|\d{{4}}/\d\d?/\d\d?|\w{{3}} \w{{3}} \d\d \d\d:)", cell))
+        and len(cell) < 40
+    )
+
+
+class TimeReader:
+    """Reads one file's times. Whether day or month comes first is settled once, by the file's own dates."""
+
+    def __init__(self, source: Source, date_order: str | None) -> None:
+        if date_order not in (None, "dmy", "mdy"):
+            raise LexdbError(f"--date-order must be dmy or mdy, not {quoted(date_order)}")
+        self._source, self._order = source, date_order
+
+    def read(self, values: pl.Series, lines: pl.Series) -> tuple[pl.Series, pl.Series]:
+        """The times, and for each value that is none, why."""
+        if isinstance(values.dtype, pl.Datetime) and values.dtype.time_zone:
+            values = values.dt.convert_time_zone("UTC").dt.replace_time_zone(None)
+        if values.dtype in (pl.Datetime, pl.Date):
+            return values.cast(UTC_TIME), pl.Series([None], dtype=pl.String).new_from_index(0, len(values))
+        texts = values.cast(pl.String).str.strip_chars()
+        texts = texts.set(texts.str.to_lowercase().is_in(_ABSENT).fill_null(False), None)
+        self._settle_order(texts, lines)
+        times = _from_number(texts)
+        for shape, pattern in _FORMATS:
+            left = texts.set((times.is_not_null() | ~texts.str.contains(shape)).fill_null(True), None)
+            if left.null_count() < len(left):
+                parsed = left.str.to_datetime(pattern, time_unit="us", time_zone="UTC", strict=False)
+                times = times.fill_null(parsed.dt.replace_time_zone(None))
+        spelled = {text: self._spelled_out(text) for text in texts.filter(times.is_null()).drop_nulls().unique()}
+        faults = {
+            text: f"{quoted(text)} in column {quoted(values.name)} is not a date. Name the column of times "
+            "with --time-column, or give --time-column none"
+            for text, time in spelled.items()
+            if time is None
+        }
+        return times.fill_null(translated(texts, spelled, UTC_TIME)), translated(texts, faults)
+
+    def _settle_order(self, texts: pl.Series, lines: pl.Series) -> None:
+        if self._order:
+            return
+        first, second = (texts.str.extract(_YEAR_LAST, group).cast(pl.Int8, strict=False) for group in (1, 2))
+        day_first, month_first = (first > 12).any(), (second > 12).any()
+        if day_first != month_first:
+            self._order = "dmy" if day_first else "mdy"
+        elif len(unclear := (first != second).arg_true()):
+            cause = f"cannot tell whether {quoted(texts[unclear[0]])} has the day or the month first"
+            raise self._source.error(f"{cause}; add --date-order dmy or --date-order mdy", lines[unclear[0]])
+
+    def _spelled_out(self, text: str) -> datetime.datetime | None:
+        from dateutil import parser
+
+        year_last = re.match(_YEAR_LAST, text)
+        day_first = bool(year_last) and self._order == "dmy"
+        # dateutil reads "GMT+2" as POSIX does, two hours behind; people mean ahead.
+        text = re.sub(r"\b(?:GMT|UTC)(?=[+-]\d)", "", re.sub(r" \([^)]*\)$", "", text))
+        try:
+            # Two defaults, to catch a value that names no year, month or day and would borrow one.
+            time, again = (
+                parser.parse(
+                    text[:100], datetime.datetime(year, year - 2000, year - 2000), dayfirst=day_first, tzinfos=_zone
+                )
+                for year in (2001, 2003)
+            )
+            if time != again or (year_last and time.month != int(year_last[2 if day_first else 1])):
+                return None
+            return time.astimezone(datetime.UTC).replace(tzinfo=None) if time.tzinfo else time  # type: ignore[no-any-return]
+        except (ValueError, ArithmeticError, KeyError):
+            return None
+
+
+def _zone(name: str | None, offset: int | None) -> int | None:
+    return offset if offset is not None or name is None else _ZONE_HOURS[name] * 3600
+
+
+def _from_number(texts: pl.Series) -> pl.Series:
+    """Seconds to nanoseconds since 1970, or a spreadsheet's day number; each has its own range in these decades."""
+    number = pl.lit(texts.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False))
+    days = ((number - _SPREADSHEET_EPOCH_DAYS) * 86_400).round() * 1e6
+    scaled = (
+        pl.when(number.is_between(1e8 * unit, 1e10 * unit)).then(number * (1e6 / unit)) for unit in (1, 1e3, 1e6, 1e9)
+    )
+    microseconds = pl.coalesce(pl.when(number.is_between(25_569, 80_000)).then(days), *scaled)
+    return pl.select(microseconds.round().cast(pl.Int64).cast(UTC_TIME)).to_series()

@@ -1,0 +1,114 @@
+"""A file of tweets: as it is, for scoring, or as the store's columns."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import polars as pl
+
+from lexdb.classify.router import language_codes
+from lexdb.errors import quoted
+from lexdb.formats.cells import flattened
+from lexdb.formats.columns import LABEL_NAMES, ColumnFinder, Columns, tweet_hints
+from lexdb.formats.headers import plain_name
+from lexdb.formats.json_rows import JsonRows
+from lexdb.formats.labels import read_labels
+from lexdb.formats.limits import MOST_TEXT_BYTES
+from lexdb.formats.rows import NOT_UTF8, ReadOptions, Rows
+from lexdb.formats.sources import Source
+from lexdb.formats.tables import read_table
+from lexdb.formats.times import UTC_TIME, TimeReader
+
+
+class TweetFile:
+    def __init__(self, source: Source, options: ReadOptions) -> None:
+        self.source, self._options = source, options
+        self.format = ""
+
+    def for_scoring(self) -> Iterator[tuple[Rows, Columns]]:
+        """Batches with the file's own columns. A batch with no columns only carries counts."""
+        for rows, columns in self._batches(storing=False):
+            yield self._checked(rows), columns
+
+    def for_storing(self) -> Iterator[Rows]:
+        """Batches of `id`, `created_at`, `lang`, `text`, `label` and `extra`."""
+        times = TimeReader(self.source, self._options.date_order)
+        for rows, columns in self._batches(storing=True):
+            if self.format == "text":
+                rows = rows.skipping(rows.frame["text"].str.strip_chars().fill_null("") == "", "blank line")
+            yield self._checked(self._as_stored(rows, columns, times) if len(rows.frame) else rows)
+
+    def _batches(self, storing: bool) -> Iterator[tuple[Rows, Columns]]:
+        options = self._options
+        named = (options.text_column, options.id_column, options.time_column, options.label_column)
+        wanted = {*LABEL_NAMES, *(plain_name(name) for name in named if name)}
+        json_rows = JsonRows(self.source, wanted, keep_rest=storing)
+        self.format, batches = read_table(self.source, options, tweet_hints(options), json_rows)
+        names, columns = None, Columns("text")
+        for rows in batches:
+            if not len(rows.frame):
+                self._checked(rows)
+            if rows.frame.width and (rows.frame.columns != names or not names):
+                finder = ColumnFinder(self.source, rows.frame, options)
+                columns = finder.for_storing() if storing and len(rows.frame) else finder.for_scoring()
+                names = rows.frame.columns if len(rows.frame) else None  # an empty batch shows too little to settle it
+            if rows.frame.width:
+                rows = self._within_limit(rows, columns)
+            yield rows, columns
+
+    def _within_limit(self, rows: Rows, columns: Columns) -> Rows:
+        texts = rows.frame[columns.text]
+        if texts.dtype not in (pl.String, pl.Categorical, pl.Enum, pl.Null):
+            raise self.source.error(f"column {quoted(texts.name)} holds {texts.dtype}, not text; use --text-column")
+        too_long = texts.cast(pl.String).str.len_bytes() > MOST_TEXT_BYTES
+        if not too_long.any():
+            return rows
+        reason = f"the text is over the limit of {MOST_TEXT_BYTES:,} bytes"
+        return rows.rejecting(pl.select(pl.when(too_long).then(pl.lit(reason))).to_series())
+
+    def _checked(self, rows: Rows) -> Rows:
+        if rows.rejects and not self._options.skip_bad:
+            line, reason, _ = rows.rejects[0]
+            fix = "" if "--" in reason or reason == NOT_UTF8 else ". Mend it, or go on without it with --skip-bad"
+            raise self.source.error(reason + fix, line)
+        return rows
+
+    def _as_stored(self, rows: Rows, columns: Columns, times: TimeReader) -> Rows:
+        frame = rows.frame
+        nothing = pl.Series([None], dtype=pl.String).new_from_index(0, len(frame))
+        label, label_faults = (
+            read_labels(flattened(frame[columns.label]), self._options.label_map)
+            if columns.label
+            else (nothing, nothing)
+        )
+        created_at, time_faults = nothing.cast(UTC_TIME), nothing
+        if columns.time:
+            values = flattened(frame[columns.time])
+            if columns.clock:
+                values = values.cast(pl.String) + " " + frame[columns.clock].cast(pl.String).fill_null("")
+            created_at, time_faults = times.read(values, rows.lines)
+        stored = {
+            "id": _ids(frame[columns.id]) if columns.id else nothing,
+            "created_at": created_at,
+            "lang": pl.select(
+                language_codes(pl.lit(flattened(frame[columns.lang]) if columns.lang else nothing))
+            ).to_series(),
+            "text": frame[columns.text].cast(pl.String),
+            "label": label,
+            "extra": _extra(rows, columns) if rows.extra is None else rows.extra.fill_null(_extra(rows, columns)),
+        }
+        faults = label_faults.fill_null(time_faults)
+        return replace(rows.rejecting(faults), frame=pl.DataFrame(stored).filter(faults.is_null()), extra=None)
+
+
+def _ids(column: pl.Series) -> pl.Series:
+    # pandas turns whole numbers into floats where one is missing.
+    ids = flattened(column).cast(pl.String)
+    return ids.str.strip_suffix(".0") if column.dtype.is_float() else ids
+
+
+def _extra(rows: Rows, columns: Columns) -> pl.Series:
+    taken = (columns.text, columns.id, columns.time, columns.clock, columns.label)
+    others = [flattened(column, nested_too=False) for column in rows.frame if column.name not in taken]
+    if not others:
+        return pl.Series([None], dtype=pl.String).new_from_index(0, len(rows.frame))
+    return pl.DataFrame(others).to_struct().struct.json_encode()

@@ -1,0 +1,142 @@
+"""Frames out, a batch at a time, in each output format."""
+
+import io
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+import polars as pl
+
+from lexdb.errors import LexdbError, quoted
+from lexdb.formats.cells import flattened, guarded, harmless
+from lexdb.formats.files import whole_file
+from lexdb.formats.sources import FORMATS, format_suffix
+from lexdb.progress import log
+
+OUTPUT_FORMATS = ("table", "csv", "tsv", "json", "jsonl", "parquet")
+TABLE_PAGE_ROWS = 2000
+
+
+def output_format(path: Path | None, chosen: str | None, others: tuple[str, ...] = ()) -> str:
+    formats = (*OUTPUT_FORMATS, *others)
+    if chosen is not None and chosen not in formats:
+        raise LexdbError(f"--format must be one of {', '.join(formats)}, not {quoted(chosen)}")
+    if path is None:
+        if chosen == "parquet" and sys.stdout.isatty():
+            raise LexdbError("Parquet cannot be shown on a terminal; name a file with -o")
+        return chosen or ("table" if sys.stdout.isatty() else "csv")
+    suffix = format_suffix(path)
+    kind = chosen or FORMATS.get(suffix, "csv" if suffix in ("", ".txt") else None)
+    if kind is None or kind not in formats:
+        raise LexdbError(f"{path}: lexdb does not write {suffix} files; choose --format from {', '.join(formats)}")
+    return kind
+
+
+@contextmanager
+def destination(path: Path | None) -> Iterator[IO[bytes]]:
+    if path is None:
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+    else:
+        with whole_file(path) as file:
+            yield file
+
+
+def write_frames(frames: Iterable[pl.DataFrame], path: Path | None, kind: str, verbatim: bool = False) -> None:
+    """Write to `path`, or to standard output. Each batch is flushed, so a pipe's reader has it at once."""
+    with destination(path) as file:
+        if kind == "parquet":
+            _write_parquet(frames, file)
+            return
+        chunks = (
+            _table(frames, file.isatty())
+            if kind == "table"
+            else _json(frames, kind == "json")
+            if kind in ("json", "jsonl")
+            else _delimited(frames, "\t" if kind == "tsv" else ",", verbatim)
+        )
+        for chunk in chunks:
+            write_all(file, harmless(bytes(chunk).decode()).encode() if file.isatty() and kind != "table" else chunk)
+            if path is None:
+                file.flush()
+
+
+def write_all(file: IO[bytes], data: bytes | memoryview) -> None:
+    # An unbuffered stream (python -u) may take only part of what it is given.
+    rest = memoryview(data)
+    while rest:
+        rest = rest[file.write(rest) :]
+
+
+def _delimited(frames: Iterable[pl.DataFrame], separator: str, verbatim: bool) -> Iterator[memoryview]:
+    count = 0
+    for index, frame in enumerate(frames):
+        frame = pl.DataFrame([flattened(column) for column in frame])
+        if not verbatim:
+            frame, cells = guarded(frame)
+            count += cells
+        buffer = io.BytesIO()
+        frame.write_csv(buffer, separator=separator, include_header=index == 0)
+        yield buffer.getbuffer()
+    if count:
+        log.info(
+            "%s cells that a spreadsheet would run got a leading apostrophe (--verbatim turns this off)", f"{count:,}"
+        )
+
+
+def _json(frames: Iterable[pl.DataFrame], as_array: bool) -> Iterator[bytes]:
+    opening = b"["
+    for frame in frames:
+        buffer = io.BytesIO()
+        pl.DataFrame([flattened(column, nested_too=False) for column in frame]).write_ndjson(buffer)
+        lines = buffer.getvalue()
+        if not as_array:
+            yield lines
+        elif lines:
+            yield opening + lines[:-1].replace(b"\n", b",\n")
+            opening = b",\n"
+    if as_array:
+        yield b"[]\n" if opening == b"[" else b"]\n"
+
+
+def _table(frames: Iterable[pl.DataFrame], terminal: bool) -> Iterator[bytes]:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    def cell(value: object) -> Text:
+        shown = "" if value is None else f"{round(value, 4) + 0.0:.12g}" if isinstance(value, float) else str(value)
+        return Text(harmless(shown))
+
+    console = Console(force_terminal=terminal, width=None if terminal else 200, highlight=False)
+    first = True
+    for frame in frames:
+        for page in list(frame.iter_slices(TABLE_PAGE_ROWS)) or [frame][:first]:
+            table = Table(box=box.SIMPLE_HEAD, show_header=first, show_edge=False, pad_edge=False)
+            for column in page:
+                table.add_column(
+                    cell(column.name), justify="right" if column.dtype.is_numeric() else "left", overflow="fold"
+                )
+            for row in page.iter_rows():
+                table.add_row(*map(cell, row))
+            with console.capture() as shown:
+                console.print(table)
+            first = False
+            yield shown.get().encode()
+
+
+def _write_parquet(frames: Iterable[pl.DataFrame], file: IO[bytes]) -> None:
+    import pyarrow.parquet as pq
+
+    writer = None
+    try:
+        for frame in frames:
+            table = frame.to_arrow()
+            writer = writer or pq.ParquetWriter(file, table.schema, compression="zstd")
+            writer.write_table(table)
+    finally:
+        if writer:
+            writer.close()

@@ -1,0 +1,146 @@
+"""The fold and class of each code point, worked out from Unicode data the first time that it is met."""
+
+import functools
+import html.entities
+import threading
+import unicodedata
+from typing import NamedTuple
+
+import numpy as np
+import regex
+
+from lexdb.text.jit import Array
+
+# A character is one integer: its folded code point, and these bits.
+CODE = (1 << 21) - 1
+UPPER = 1 << 21
+LATIN = 1 << 22
+ARABIC = 1 << 23
+OTHER_SCRIPT = 1 << 24
+DIGIT = 1 << 25
+EMOJI = 1 << 26
+FLAG_HALF = 1 << 27
+EMOJI_GLUE = 1 << 28  # the joiner and the tags of subdivision flags: kept only after an emoji
+SEQUENCE = 1 << 29  # folds to none or several; the code is an offset into `sequences`
+ESCAPE = 1 << 30  # may open an HTML entity or a \uXXXX escape
+UNSEEN = -(1 << 31)
+
+LETTER = LATIN | ARABIC | OTHER_SCRIPT
+WORD = LETTER | DIGIT
+SPACE = ord(" ")
+JOINER = 0x200D
+MOST_CHARACTERS_PER_BYTE = 2
+
+_PUNCTUATION = {
+    **dict.fromkeys("’‘‛`´ʼʹ′＇｀", "'"),
+    **dict.fromkeys("\r\v\f\x85\u2028\u2029", "\n"),
+    **dict.fromkeys("،、", ","),
+    **dict.fromkeys("۔。", "."),
+    **dict.fromkeys("‐‑−", "-"),
+    **dict.fromkeys("–―", "—"),
+    **dict.fromkeys("\0\ufffc\ufffd", " "),
+    **{"؟": "?", "؛": ";", "‼": "!!", "⁉": "!?"},
+}
+_CLASSES = regex.compile(
+    r"(?P<flag>\p{Regional_Indicator})"
+    r"|(?P<glue>[\u200d\U000e0020-\U000e007f])"
+    r"|(?P<dropped>[\p{Mark}\p{Cf}\p{Default_Ignorable_Code_Point}\p{Emoji_Modifier}])"
+    r"|(?P<pictograph>\p{Extended_Pictographic})"
+    r"|(?P<symbol>\p{So})"
+    r"|(?P<digit>\p{Nd})"
+    r"|(?=\p{Letter})(?:(?P<latin>\p{Latin})|(?P<arabic>\p{Script_Extensions=Arabic})|(?P<other>.))"
+    r"|(?P<plain>.)",
+    regex.DOTALL,
+)
+_BITS = {
+    "flag": EMOJI | FLAG_HALF,
+    "glue": EMOJI_GLUE,
+    "pictograph": EMOJI,
+    "symbol": EMOJI,
+    "digit": DIGIT,
+    "latin": LATIN,
+    "arabic": ARABIC,
+    "other": OTHER_SCRIPT,
+    "plain": 0,
+}
+
+
+class Tables(NamedTuple):
+    characters: Array  # by code point; 0 until it has been met
+    sequences: Array  # zero-terminated runs of characters
+    entity_names: Array  # sorted; a name's ASCII bytes, seven bits each
+    entity_codes: Array
+
+
+class Alphabet:
+    """The tables for one set of language folds. With `preprocess` off, whatever is not a space is part of a word."""
+
+    def __init__(self, folds: tuple[tuple[str, str], ...], preprocess: bool) -> None:
+        self._folds = _PUNCTUATION | dict(folds)
+        self._preprocess = preprocess
+        self._lock = threading.Lock()
+        self._sequences_used = 1  # offset 0 is the empty sequence
+        self.tables = Tables(np.zeros(0x110000, np.int32), np.zeros(1 << 17, np.int32), *_entities())
+        self.learn(list(range(128)))
+
+    def learn(self, codes: list[int]) -> None:
+        with self._lock:
+            for code in codes:
+                if not self.tables.characters[code]:
+                    self.tables.characters[code] = self._entry(chr(code))
+
+    def _entry(self, character: str) -> int:
+        if not self._preprocess:
+            return SPACE if character.isspace() or character == "\0" else ord(character) | DIGIT
+        folded = self._fold(character)
+        if len(folded) > MOST_CHARACTERS_PER_BYTE * len(character.encode("utf-8", "surrogatepass")):
+            return SPACE  # a ligature of a whole phrase
+        packed = [_pack(part) for part in folded]
+        if packed and unicodedata.normalize("NFKD", character)[0].isupper():
+            packed[0] |= UPPER if packed[0] & LETTER else 0
+        if len(packed) == 1:
+            return packed[0]
+        if not packed:
+            return SEQUENCE
+        offset = self._sequences_used
+        self.tables.sequences[offset : offset + len(packed)] = packed
+        self._sequences_used += len(packed) + 1
+        return SEQUENCE | offset
+
+    def _fold(self, character: str) -> str:
+        if character in self._folds:
+            return self._folds[character]
+        kind = _kind(character)
+        if kind == "dropped":
+            return ""
+        if kind in ("pictograph", "flag", "glue"):
+            return character
+        if kind == "digit":
+            return str(unicodedata.decimal(character, 0))
+        if (character.isspace() and character != "\n") or "\ud800" <= character <= "\udfff":
+            return " "
+        simpler = unicodedata.normalize("NFKD", character).casefold()
+        return character if simpler == character else "".join(map(self._fold, simpler))
+
+
+@functools.cache
+def alphabet(folds: tuple[tuple[str, str], ...], preprocess: bool) -> Alphabet:
+    return Alphabet(folds, preprocess)
+
+
+def _kind(character: str) -> str:
+    return str(_CLASSES.match(character).lastgroup)
+
+
+def _pack(character: str) -> int:
+    return ord(character) | (ESCAPE if character in "&\\" else _BITS[_kind(character)])
+
+
+def _entities() -> tuple[Array, Array]:
+    codes = {
+        functools.reduce(lambda packed, byte: packed << 7 | byte, name[:-1].encode(), 0): ord(text)
+        for name, text in html.entities.html5.items()
+        if name.endswith(";") and len(name) <= 9 and len(text) == 1
+    }
+    names = sorted(codes)
+    return np.array(names, np.int64), np.array([codes[name] for name in names], np.int32)

@@ -1,0 +1,135 @@
+"""The scanner's first half: UTF-8 bytes to folded, classed characters."""
+
+from lexdb.text.characters import CODE, EMOJI, EMOJI_GLUE, ESCAPE, SEQUENCE, UNSEEN, Tables
+from lexdb.text.jit import Array, kernel, step
+
+AMPERSAND, BACKSLASH, HASH, SEMICOLON = map(ord, "&\\#;")
+LONGEST_ENTITY = 8
+LAST_CODE_POINT = 0x10FFFF
+
+
+@step
+def decode_utf8(data: Array, at: int) -> tuple[int, int]:
+    lead = data[at]
+    if lead < 0xE0:
+        return (lead & 0x1F) << 6 | data[at + 1] & 0x3F, at + 2
+    tail = (data[at + 1] & 0x3F) << 6 | data[at + 2] & 0x3F
+    if lead < 0xF0:
+        return (lead & 0x0F) << 12 | tail, at + 3
+    return (lead & 0x07) << 18 | tail << 6 | data[at + 3] & 0x3F, at + 4
+
+
+@step
+def read_number(data: Array, start: int, stop: int, base: int) -> int:
+    """The digits in start:stop, or -1."""
+    value = 0 if stop > start else -1
+    for at in range(start, stop):
+        byte = data[at]
+        digit = byte - 48 if 48 <= byte <= 57 else (byte | 32) - 87 if 97 <= (byte | 32) <= 102 else base
+        if digit >= base:
+            return -1
+        value = value * base + digit
+    return value
+
+
+@step
+def named_entity(data: Array, start: int, stop: int, tables: Tables) -> int:
+    name = 0
+    for at in range(start, stop):
+        name = name << 7 | data[at]
+    low, high = 0, len(tables.entity_names) - 1
+    while low < high:
+        middle = (low + high) // 2
+        if tables.entity_names[middle] < name:
+            low = middle + 1
+        else:
+            high = middle
+    return tables.entity_codes[low] if tables.entity_names[low] == name else -1  # type: ignore[no-any-return]
+
+
+@step
+def read_entity(data: Array, at: int, end: int, tables: Tables) -> tuple[int, int]:
+    """The code point of the entity whose name starts at `at`, and its end; or -1."""
+    stop = at
+    while stop < end and stop - at < LONGEST_ENTITY and data[stop] != SEMICOLON and 32 < data[stop] < 128:
+        stop += 1
+    if stop == at or stop == end or data[stop] != SEMICOLON:
+        return -1, at
+    if data[at] != HASH:
+        return named_entity(data, at, stop, tables), stop + 1
+    hexadecimal = (data[at + 1] | 32) == ord("x")
+    code = read_number(data, at + 1 + hexadecimal, stop, 16 if hexadecimal else 10)
+    return code if code <= LAST_CODE_POINT else -1, stop + 1
+
+
+@step
+def read_escape(data: Array, at: int, end: int) -> tuple[int, int]:
+    """The code point of uXXXX at `at`, with the second half of a surrogate pair, and its end; or -1."""
+    if at + 5 > end or data[at] != ord("u"):
+        return -1, at
+    code = read_number(data, at + 1, at + 5, 16)
+    if 0xD800 <= code < 0xDC00 and at + 11 <= end and data[at + 5] == BACKSLASH and data[at + 6] == ord("u"):
+        low = read_number(data, at + 7, at + 11, 16)
+        if 0xDC00 <= low < 0xE000:
+            return 0x10000 + ((code - 0xD800) << 10) + low - 0xDC00, at + 11
+    return code, at + 5
+
+
+@step
+def unescape(data: Array, code: int, at: int, end: int, tables: Tables) -> tuple[int, int]:
+    # Loops because exports escape twice: &amp;lt;
+    while code in (AMPERSAND, BACKSLASH):
+        found, stop = read_entity(data, at, end, tables) if code == AMPERSAND else read_escape(data, at, end)
+        if found < 0:
+            break
+        code, at = found, stop
+    return code, at
+
+
+@kernel
+def fold_rows(data: Array, offsets: Array, tables: Tables, characters: Array, origins: Array, bounds: Array) -> int:
+    """Fill `characters`, with a zero before and after each row, and return how many the tables lack.
+
+    Row r starts at bounds[r]. `origins`, unless it is empty, gets the byte at which each character began.
+    """
+    trace = len(origins) > 0
+    characters[0] = 0
+    count, unseen = 1, 0
+    for row in range(len(offsets) - 1):
+        bounds[row] = count
+        at, end = offsets[row], offsets[row + 1]
+        while at < end:
+            begin = at
+            code = data[at] + 0
+            if code < 128:
+                at += 1
+            else:
+                code, at = decode_utf8(data, at)
+            character = tables.characters[code]
+            if trace:
+                origins[count] = begin
+            if 0 < character < EMOJI_GLUE:
+                characters[count] = character
+                count += 1
+                continue
+            if character & ESCAPE:
+                code, at = unescape(data, character & CODE, at, end, tables)
+                character = tables.characters[code]
+            if character & SEQUENCE:
+                part = character & CODE
+                while tables.sequences[part]:
+                    if trace:
+                        origins[count] = begin
+                    characters[count] = tables.sequences[part]
+                    count += 1
+                    part += 1
+            elif not character & EMOJI_GLUE or characters[count - 1] & (EMOJI | EMOJI_GLUE):
+                characters[count] = character if character else UNSEEN | code
+                unseen += character == 0
+                count += 1
+        if trace:
+            origins[count] = end
+        characters[count] = 0
+        count += 1
+    bounds[len(offsets) - 1] = count
+    return unseen

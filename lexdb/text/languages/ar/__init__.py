@@ -1,0 +1,18 @@
+"""Standard and Egyptian Arabic."""
+
+from lexdb.text.languages.ar.negation import CIRCUMFIX_CLOSER, CIRCUMFIX_OPENERS, split_circumfix
+from lexdb.text.languages.ar.stemmers import light_stem, root
+from lexdb.text.tokens import IN_ARABIC
+
+__all__ = ["CIRCUMFIX_CLOSER", "CIRCUMFIX_OPENERS", "split_circumfix"]
+
+SCRIPT = IN_ARABIC
+STEMMERS = {"none": None, "light": light_stem, "root": root}
+DEFAULT_STEMMER = "light"
+CIRCUMFIX = True
+DEFAULT_SEED = "ar"
+
+
+def inflections(word: str) -> list[str]:
+    """None: the stemmer already brings a word's forms together."""
+    return []

@@ -1,0 +1,173 @@
+"""The one scanner: tweets, lexicon terms and cue words all become tokens here."""
+
+import functools
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from lexdb.errors import LexdbError
+from lexdb.text.characters import CODE, MOST_CHARACTERS_PER_BYTE, alphabet
+from lexdb.text.folding import fold_rows
+from lexdb.text.jit import Array
+from lexdb.text.language import Language, load_language
+from lexdb.text.tokens import Shapes, Tokens, join_spellings, scan_rows
+
+BATCH_ROWS = 8192
+BATCH_BYTES = 1 << 22
+MOST_BATCH_BYTES = 1 << 27  # positions in a batch are 32-bit
+_NO_ORIGINS = np.empty(0, np.int32)
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+class Utf8(NamedTuple):
+    """Texts as Arrow lays them out."""
+
+    data: Array
+    offsets: Array
+
+    @classmethod
+    def of(cls, texts: pl.Series) -> "Utf8":
+        array = texts.fill_null("").rechunk().to_arrow(compat_level=pl.CompatLevel.oldest())
+        _, offsets, data = array.buffers()
+        # Read-only arrays are one type to Numba and writable ones another, which would be compiled apart.
+        return cls(
+            np.frombuffer(memoryview(data or b"").toreadonly(), np.uint8),
+            np.frombuffer(offsets, np.int64, len(array) + 1, array.offset * 8).copy(),
+        )
+
+    @classmethod
+    def of_few(cls, texts: Iterable[str]) -> "Utf8":
+        """The same without Arrow, whose fixed cost outweighs scanning one text."""
+        parts, offsets = [], [0]
+        for text in texts:
+            parts.append(text.encode("utf-8", "surrogatepass"))
+            offsets.append(offsets[-1] + len(parts[-1]))
+        return cls(np.frombuffer(b"".join(parts), np.uint8), np.array(offsets, np.int64))
+
+
+class Scan(NamedTuple):
+    tokens: Tokens
+    characters: Array
+    origins: Array = _NO_ORIGINS  # the byte at which each character began, when traced
+
+    def spelled(self, which: Array | slice = slice(None)) -> str:
+        """The folded spellings of some tokens, each ending in a line break."""
+        starts, stops = self.tokens.starts[which], self.tokens.stops[which]
+        joined = np.empty(int((stops - starts).sum()) + len(starts), np.uint32)
+        join_spellings(self.characters, starts, stops, joined)
+        return joined.tobytes().decode("utf-32-le")
+
+    def spellings(self, which: Array | slice = slice(None)) -> list[str]:
+        return self.spelled(which).split("\n")[:-1]
+
+
+class Scanner:
+    def __init__(self, language: Language) -> None:
+        self._alphabet = alphabet(tuple(sorted(language.folds.items())), language.preprocess)
+        self._shapes = Shapes(_emoticon_trie(language.emoticons), np.empty(0, np.uint64), np.zeros(2, np.int32))
+        if language.circumfix:
+            openers, closer = language.morphology.CIRCUMFIX_OPENERS, language.morphology.CIRCUMFIX_CLOSER
+            self._shapes = self._shapes._replace(
+                circumfix_openers=self.scan(Utf8.of_few(openers)).tokens.keys,
+                circumfix_closer=np.array([ord(letter) for letter in closer], np.int32),
+            )
+
+    def scan(self, texts: Utf8, trace: bool = False) -> Scan:
+        characters, origins, row_starts = self._fold(texts, trace)
+        most, rows = len(characters), len(texts.offsets) - 1
+        keys, flags = np.empty(most, np.uint64), np.empty(most, np.uint16)
+        starts, stops = np.empty(most, np.int32), np.empty(most, np.int32)
+        bounds, scripts = np.empty(rows + 1, np.int64), np.empty(rows, np.uint16)
+        count = scan_rows(characters, row_starts, self._shapes, Tokens(keys, flags, starts, stops, bounds, scripts))
+        tokens = Tokens(keys[:count], flags[:count], starts[:count], stops[:count], bounds, scripts)
+        return Scan(tokens, characters, origins)
+
+    def words(self, texts: Sequence[str]) -> list[tuple[str, ...]]:
+        """The folded tokens of each of a few texts."""
+        scan = self.scan(Utf8.of_few(texts))
+        spellings, bounds = scan.spellings(), scan.tokens.bounds.tolist()
+        return [tuple(spellings[bounds[row] : bounds[row + 1]]) for row in range(len(texts))]
+
+    def _fold(self, texts: Utf8, trace: bool) -> tuple[Array, Array, Array]:
+        if len(texts.data) > MOST_BATCH_BYTES:
+            raise LexdbError(f"a text is over the limit of {MOST_BATCH_BYTES:,} bytes")
+        most = MOST_CHARACTERS_PER_BYTE * len(texts.data) + len(texts.offsets)
+        characters, row_starts = np.empty(most, np.int32), np.empty(len(texts.offsets), np.int64)
+        origins = np.empty(most, np.int32) if trace else _NO_ORIGINS
+        while fold_rows(texts.data, texts.offsets, self._alphabet.tables, characters, origins, row_starts):
+            folded = characters[: row_starts[-1]]
+            self._alphabet.learn(np.unique(folded[folded < 0] & CODE).tolist())
+        return characters[: row_starts[-1]], origins, row_starts
+
+
+@functools.cache
+def plain_scanner() -> Scanner:
+    """For work that comes before a text's language is known."""
+    return Scanner(load_language("en"))
+
+
+def text_series(texts: Any) -> pl.Series:
+    """A list, or a Polars, pandas or Arrow column, as a Polars column of strings."""
+    if type(texts).__module__.startswith("pandas") and hasattr(texts, "to_list"):
+        texts = texts.astype(object).where(texts.notna(), None).to_list()
+    try:
+        series = texts if isinstance(texts, pl.Series) else pl.Series(texts)
+    except (TypeError, ValueError, pl.exceptions.PolarsError):
+        series = None
+    if series is None or series.dtype == pl.Object or (series.null_count() and isinstance(texts, list)):
+        series = pl.Series([_mended(text) for text in texts], dtype=pl.String)
+    if series.dtype not in (pl.String, pl.Null, pl.Categorical, pl.Enum) and series.null_count() < len(series):
+        raise LexdbError(f"texts must be strings or None, not {series.dtype}")
+    return series.cast(pl.String)
+
+
+def without_surrogates(text: str) -> str:
+    """Half an emoji, left where a text was cut, becomes the replacement character."""
+    return _SURROGATE.sub("\ufffd", text)
+
+
+def batches(texts: Any) -> Iterator[pl.Series]:
+    """Slices small enough that a scan of one stays in the processor's cache. There is always at least one."""
+    if isinstance(texts, str):
+        texts = [texts]
+    elif not isinstance(texts, list):
+        texts = list(texts) if isinstance(texts, Iterator | tuple) else text_series(texts)
+    for start in range(0, max(len(texts), 1), BATCH_ROWS):
+        yield from _small(text_series(texts[start : start + BATCH_ROWS]))
+
+
+def _small(texts: pl.Series) -> Iterator[pl.Series]:
+    if (
+        len(texts) > 1
+        and texts.estimated_size() > BATCH_BYTES
+        and texts.str.len_bytes().cast(pl.Int64).sum() > BATCH_BYTES
+    ):
+        yield from _small(texts[: len(texts) // 2])
+        yield from _small(texts[len(texts) // 2 :])
+    else:
+        yield texts
+
+
+def _mended(text: object) -> str | None:
+    if isinstance(text, str):
+        return without_surrogates(text)
+    if text is None or text != text:  # NaN is how pandas says None
+        return None
+    raise LexdbError(f"texts must be strings or None, not {type(text).__name__}")
+
+
+def _emoticon_trie(emoticons: Sequence[str]) -> Array:
+    steps = np.zeros((sum(map(len, emoticons)) + 1, 128), np.int32)
+    states = 1
+    for emoticon in emoticons:
+        state = 0
+        for code in emoticon.encode("ascii"):
+            if not steps[state, code]:
+                steps[state, code] = states
+                states += 1
+            state = steps[state, code]
+        steps[state, 0] = 1
+    return steps[:states].copy()

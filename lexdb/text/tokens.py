@@ -1,0 +1,249 @@
+"""The scanner's second half: characters to words, emoji and emoticons."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from lexdb.text import addresses
+from lexdb.text.addresses import AT, COLON, DOT, HYPHEN, UNDERSCORE
+from lexdb.text.characters import (
+    ARABIC,
+    CODE,
+    DIGIT,
+    EMOJI,
+    EMOJI_GLUE,
+    FLAG_HALF,
+    JOINER,
+    LATIN,
+    LETTER,
+    SPACE,
+    UPPER,
+    WORD,
+)
+from lexdb.text.jit import Array, kernel, step
+
+# A token's flags. Punctuation is no token: it sets the first four on the token before it.
+ENDS_CLAUSE = 1
+ENDS_SENTENCE = 2
+EXCLAIMED = 4
+ASKED = 8
+SYMBOL = 16  # an emoji or emoticon
+HASHTAG = 32
+ELONGATED = 64
+CAPITALISED = 128
+IN_LATIN = 256
+IN_ARABIC = 512
+IN_OTHER_SCRIPT = 1024
+HAS_DIGIT = 2048
+
+PUNCTUATION = ENDS_CLAUSE | ENDS_SENTENCE | EXCLAIMED | ASKED
+SCRIPT = IN_LATIN | IN_ARABIC | IN_OTHER_SCRIPT
+CLASS_TO_FLAG = 14  # a character's case and class bits, shifted by this, are the last five flags
+
+APOSTROPHE, COMMA, DASH, HASH = map(ord, "',—#")
+EYES = tuple(map(ord, ":;=<^"))
+KEY_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+
+
+class Shapes(NamedTuple):
+    """What a language adds to the scanner."""
+
+    emoticon_steps: Array  # a trie: state and ASCII code to state; column 0 marks a whole emoticon
+    circumfix_openers: Array  # keys of words that join the next one if it ends in the closer
+    circumfix_closer: Array  # its letter, then a letter that may follow it
+
+
+class Tokens(NamedTuple):
+    keys: Array  # a 64-bit hash of the folded spelling
+    flags: Array
+    starts: Array  # in the characters
+    stops: Array
+    bounds: Array  # row r has tokens bounds[r]:bounds[r + 1]
+    scripts: Array  # of each row: the flag of its main script, or 0
+
+
+@step
+def extend_key(key: np.uint64, code: int) -> np.uint64:
+    return ((key << np.uint64(23) | key >> np.uint64(41)) ^ np.uint64(code)) * KEY_MULTIPLIER
+
+
+@step
+def key_of(characters: Array, start: int, stop: int) -> np.uint64:
+    key = KEY_MULTIPLIER
+    for at in range(start, stop):
+        key = extend_key(key, characters[at] & CODE)
+    return key
+
+
+@step
+def read_word(characters: Array, start: int) -> tuple[int, np.uint64, int]:
+    """The end, key and flags of the word at `start`: letters of one script, and digits."""
+    first = characters[start]
+    allowed = first & LETTER | DIGIT if first & LETTER else WORD
+    key, at, classes, repeats = KEY_MULTIPLIER, start, 0, 0
+    last = before_last = 0
+    while True:
+        character = characters[at]
+        if not character & allowed:
+            if character == SPACE:
+                break
+            both_sides = characters[at - 1] & characters[at + 1] if character else 0
+            in_word = character == APOSTROPHE and both_sides & LATIN
+            if not in_word and not (both_sides & DIGIT and character in (DOT, COMMA, COLON)):
+                break
+        code = character & CODE
+        key = extend_key(key, code)
+        classes |= character
+        repeats |= character * ((code == last) & (code == before_last))
+        before_last, last = last, code
+        at += 1
+    flags = (classes & WORD | first & UPPER) >> CLASS_TO_FLAG
+    return at, key, flags | (ELONGATED if repeats & LETTER else 0)
+
+
+@step
+def read_emoticon(characters: Array, start: int, steps: Array) -> tuple[int, int]:
+    """The end of the longest emoticon at `start`, and the end of its repeated mouth (":)))"); else zeros."""
+    glued = characters[start - 1] & WORD
+    state, at, stop, resume = 0, start, 0, 0
+    while 0 < (characters[at] & CODE) < 128:
+        code = characters[at] & CODE
+        state = steps[state, code]
+        if state == 0:
+            break
+        at += 1
+        if steps[state, 0]:
+            after = at
+            while (characters[after] & CODE) == code and after - at < addresses.LOOKAHEAD:
+                after += 1
+            in_word = characters[after] & WORD and (glued or characters[at - 1] & WORD)
+            if not in_word and (not glued or characters[start] in EYES):
+                stop, resume = at, after
+    return stop, resume
+
+
+@step
+def emoji_end(characters: Array, start: int) -> int:
+    at = start + 1
+    if characters[start] & characters[at] & FLAG_HALF:
+        return at + 1
+    while characters[at] & EMOJI_GLUE:
+        if (characters[at] & CODE) != JOINER:
+            at += 1
+        elif characters[at + 1] & EMOJI:
+            at += 2
+        else:
+            break
+    return at
+
+
+@step
+def punctuation_flags(characters: Array, at: int) -> int:
+    character = characters[at]
+    if character == DOT or character == ord("\n"):
+        return ENDS_CLAUSE | ENDS_SENTENCE
+    if character == ord("!"):
+        return ENDS_CLAUSE | ENDS_SENTENCE | EXCLAIMED
+    if character == ord("?"):
+        return ENDS_CLAUSE | ENDS_SENTENCE | ASKED
+    spaced_hyphen = character == HYPHEN and characters[at - 1] in (SPACE, HYPHEN) and characters[at + 1] == SPACE
+    return ENDS_CLAUSE if spaced_hyphen or character in (COMMA, COLON, DASH, ord(";")) else 0
+
+
+@step
+def closes_circumfix(characters: Array, start: int, stop: int, shapes: Shapes, tokens: Tokens, previous: int) -> bool:
+    closer, trailer = shapes.circumfix_closer[0], shapes.circumfix_closer[1]
+    last = stop - 1 - ((characters[stop - 1] & CODE) == trailer)
+    if (characters[last] & CODE) != closer or last - start < 2:
+        return False
+    for at in range(tokens.stops[previous], start):
+        if characters[at] != SPACE:
+            return False
+    for opener in shapes.circumfix_openers:  # noqa: SIM110 (Numba has no generator expressions)
+        if opener == tokens.keys[previous]:
+            return True
+    return False
+
+
+@step
+def main_script(latin: int, arabic: int, other: int) -> int:
+    # Arabic tweets borrow Latin names and hashtags far more than the reverse. One letter is a kaomoji's, not a word.
+    if arabic > 1 and 2 * arabic >= latin and 2 * arabic >= other:
+        return IN_ARABIC
+    if other > 1 and other > latin:
+        return IN_OTHER_SCRIPT
+    return IN_LATIN if latin > 1 else 0
+
+
+@step
+def scan_row(characters: Array, at: int, shapes: Shapes, tokens: Tokens, count: int) -> tuple[int, int]:
+    """Append a row's tokens; return the new count and the row's script."""
+    first = count
+    latin = arabic = other = 0
+    while characters[at]:
+        character = characters[at]
+        start, stop = at, 0
+        if (character & CODE) < 128 and shapes.emoticon_steps[0, character & CODE]:
+            stop, at = read_emoticon(characters, start, shapes.emoticon_steps)
+        if stop:
+            key, flags = key_of(characters, start, stop), SYMBOL
+        elif character & WORD:
+            stop, key, flags = read_word(characters, start)
+            at, following = stop, characters[stop]
+            if following != SPACE:
+                kept, at = addresses.drop_address(characters, start, stop)
+                if kept == start:
+                    continue
+                if kept < stop:
+                    characters[kept] = SPACE
+                    stop, key, flags = read_word(characters, start)
+            if characters[start - 1] == HASH and not (following == UNDERSCORE and characters[stop + 1] & WORD):
+                flags |= HASHTAG
+            if flags & IN_LATIN:
+                latin += stop - start
+            elif character & ARABIC:
+                arabic += stop - start
+                if count > first and closes_circumfix(characters, start, stop, shapes, tokens, count - 1):
+                    count -= 1
+                    start = tokens.starts[count]
+                    key = key_of(characters, start, stop)
+            elif flags & IN_OTHER_SCRIPT:
+                other += stop - start
+        elif character & EMOJI:
+            at = stop = emoji_end(characters, start)
+            key, flags = key_of(characters, start, stop), SYMBOL
+        else:
+            at = addresses.handle_end(characters, start + 1) if character == AT else start + 1
+            if character != SPACE and count > first:
+                tokens.flags[count - 1] |= punctuation_flags(characters, start)
+            at += characters[at] == SPACE
+            continue
+        tokens.keys[count], tokens.flags[count] = key, flags
+        tokens.starts[count], tokens.stops[count] = start, stop
+        count += 1
+        at += characters[at] == SPACE
+    if count > first:
+        tokens.flags[count - 1] |= ENDS_CLAUSE | ENDS_SENTENCE
+    return count, main_script(latin, arabic, other)
+
+
+@kernel
+def scan_rows(characters: Array, row_starts: Array, shapes: Shapes, tokens: Tokens) -> int:
+    count = 0
+    tokens.bounds[0] = 0
+    for row in range(len(tokens.scripts)):
+        count, tokens.scripts[row] = scan_row(characters, row_starts[row], shapes, tokens, count)
+        tokens.bounds[row + 1] = count
+    return count
+
+
+@kernel
+def join_spellings(characters: Array, starts: Array, stops: Array, joined: Array) -> None:
+    """Write each span's code points, then a line break."""
+    count = 0
+    for token in range(len(starts)):
+        for at in range(starts[token], stops[token]):
+            joined[count] = characters[at] & CODE
+            count += 1
+        joined[count] = ord("\n")
+        count += 1

@@ -1,0 +1,139 @@
+"""Tokens to small word ids, for one list of terms."""
+
+import threading
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from lexdb.text import hashtable
+from lexdb.text.hashtable import find
+from lexdb.text.jit import Array, kernel
+from lexdb.text.language import Language
+from lexdb.text.scanner import Scan, Scanner, Utf8
+from lexdb.text.spelling import Speller
+from lexdb.text.tokens import ELONGATED, HASHTAG, PUNCTUATION, SCRIPT, SYMBOL
+
+UNKNOWN = 1  # the id of every word outside the vocabulary
+REMOVED = -1
+HASHTAG_SALT = np.uint64(0x5851F42D4C957F2D)
+MOST_CACHED_WORDS = 1_000_000  # then the cache starts again, so that an endless stream needs bounded memory
+_SAME_AS_TOKENS = np.empty(0, np.int32)
+
+
+class Words(NamedTuple):
+    ids: Array
+    flags: Array
+    bounds: Array  # row r has words bounds[r]:bounds[r + 1]
+    scripts: Array
+    tokens: Array  # the token that each word came from; empty where they are one for one
+
+
+@kernel
+def look_up(keys: Array, flags: Array, table: Array, respelled: int, found: Array, missed: Array) -> int:
+    """Find each token's ids. Absent tokens with a `respelled` flag are listed in `missed`, for Python to spell."""
+    count = 0
+    for token in range(len(keys)):
+        value = find(table, keys[token] ^ HASHTAG_SALT) if flags[token] & HASHTAG else 0
+        if value == 0:
+            value = find(table, keys[token])
+        missed[count] = token
+        count += (value == 0) & ((flags[token] & respelled) != 0)
+        found[token] = value if value else UNKNOWN
+    return count
+
+
+@kernel
+def expand(found: Array, flags: Array, bounds: Array, words: Words) -> int:
+    """Write out tokens that stand for no word or for two; the second id is in the high half."""
+    count = 0
+    words.bounds[0] = 0
+    for row in range(len(bounds) - 1):
+        for token in range(bounds[row], bounds[row + 1]):
+            rest = max(found[token], 0)
+            while rest:
+                words.ids[count], words.tokens[count] = rest & 0xFFFFFFFF, token
+                words.flags[count] = flags[token] & ~PUNCTUATION
+                count += 1
+                rest >>= 32
+            if count > words.bounds[row]:
+                words.flags[count - 1] |= flags[token] & PUNCTUATION
+        words.bounds[row + 1] = count
+    return count
+
+
+class Vocabulary:
+    """Numbers the forms in `terms`. Safe to share between threads."""
+
+    def __init__(self, language: Language, terms: Sequence[str]) -> None:
+        self.scanner = Scanner(language)
+        scan = self.scanner.scan(Utf8.of_few(terms))
+        spellings = scan.spellings()
+        self.speller = Speller(language, self.scanner, spellings)
+        self._respelled = ELONGATED
+        if self.speller.rewrites_words:
+            self._respelled |= language.morphology.SCRIPT if language.preprocess else SCRIPT
+        self._ids: dict[str, int] = {}
+        self._lock = threading.Lock()
+        self._initial_table = self._table = self._number(scan, spellings)
+        self._initial_count = self._count = int(np.count_nonzero(self._table[:, 1]))
+        self.terms = self.encode(scan)
+
+    def __len__(self) -> int:
+        return len(self._ids) + UNKNOWN + 1
+
+    def encode(self, scan: Scan) -> Words:
+        tokens = scan.tokens
+        found, missed = np.empty(len(tokens.keys), np.int64), np.empty(len(tokens.keys), np.int32)
+        if count := look_up(tokens.keys, tokens.flags, self._table, self._respelled, found, missed):
+            found[missed[:count]] = self._learn(scan, missed[:count])
+        if not self._expands:
+            return Words(found, tokens.flags, tokens.bounds, tokens.scripts, _SAME_AS_TOKENS)
+        most = 2 * len(found)
+        ids, flags, sources = np.empty(most, np.int64), np.empty(most, np.uint16), np.empty(most, np.int32)
+        bounds = np.empty_like(tokens.bounds)
+        count = expand(found, tokens.flags, tokens.bounds, Words(ids, flags, bounds, tokens.scripts, sources))
+        return Words(ids[:count], flags[:count], bounds, tokens.scripts, sources[:count])
+
+    def _number(self, scan: Scan, spellings: list[str]) -> Array:
+        """Give each form an id, and return the table of the spellings that lead to them."""
+        tokens, speller = scan.tokens, self.speller
+        alone = tokens.bounds[:-1][np.diff(tokens.bounds) == 1]
+        hashtags = alone[(tokens.flags[alone] & HASHTAG) != 0]
+        plain = np.setdiff1d(np.arange(len(spellings)), hashtags, assume_unique=True)
+        forms: dict[int, tuple[str, ...]] = {}
+        keys, flags = tokens.keys.tolist(), tokens.flags.tolist()
+        for token in plain.tolist():
+            if keys[token] not in forms:
+                word = spellings[token]
+                needs_speller = (flags[token] & self._respelled or word in speller.variants) and not flags[
+                    token
+                ] & SYMBOL
+                forms[keys[token]] = speller.forms(word) if needs_speller else (word,)
+        forms |= {keys[token] ^ int(HASHTAG_SALT): ("#" + spellings[token],) for token in hashtags.tolist()}
+        for word_forms in forms.values():
+            for form in word_forms:
+                self._ids.setdefault(form, len(self))
+        standard = [*speller.variants, *(word for words in speller.variants.values() for word in words)]
+        standard_keys = self.scanner.scan(Utf8.of_few(standard)).tokens.keys.tolist()
+        forms = dict(zip(standard_keys, map(speller.forms, standard), strict=True)) | forms
+        self._expands = speller.rewrites_words or any(len(word_forms) != 1 for word_forms in forms.values())
+        return hashtable.new_table(np.array(list(forms), np.uint64), np.array([*map(self._packed, forms.values())]))
+
+    def _packed(self, forms: tuple[str, ...]) -> int:
+        if len(forms) == 1:
+            return self._ids.get(forms[0], UNKNOWN)
+        return self._packed(forms[:1]) | self._packed(forms[1:]) << 32 if forms else REMOVED
+
+    def _learn(self, scan: Scan, missed: Array) -> Array:
+        keys, firsts, places = np.unique(scan.tokens.keys[missed], return_index=True, return_inverse=True)
+        words = scan.spellings(missed[firsts])
+        with self._lock:  # the stemmer is not safe on threads either
+            values = np.array([self._packed(self.speller.forms(word)) for word in words], np.int64)
+            if self._count > self._initial_count + MOST_CACHED_WORDS:
+                self._table, self._count = self._initial_table, self._initial_count
+            self._count += len(keys)
+            if self._table is self._initial_table or hashtable.SLOTS_PER_ITEM * self._count > len(self._table):
+                self._table = hashtable.regrown(self._table, room=len(keys) + self._count // 4)
+            hashtable.insert(self._table, keys, values)
+        return values[places]

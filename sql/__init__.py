@@ -1,0 +1,1 @@
+"""The SQL files: one query each, headed by its purpose and grain."""

@@ -1,6 +1,9 @@
-"""The one exception that users are meant to see."""
+"""The one exception that users are meant to see, and users' text made safe to show."""
 
+import re
 from collections.abc import Iterable
+
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 class LexdbError(Exception):
@@ -16,3 +19,8 @@ def quoted(value: object, width: int = 60) -> str:
 def listed(values: Iterable[object], most: int = 12) -> str:
     names = [quoted(value, 30) for value in values]
     return ", ".join(names[:most]) + (", …" if len(names) > most else "")
+
+
+def harmless(text: str) -> str:
+    """Text for a terminal, with its control characters spelled out."""
+    return _CONTROL.sub(lambda control: control[0].encode("unicode_escape").decode(), text)

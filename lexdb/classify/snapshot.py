@@ -63,6 +63,11 @@ class Snapshot:
     def described(self, **provenance: Any) -> "Snapshot":
         return replace(self, provenance=replace(self.provenance, **provenance))
 
+    def derived(self, method: str, parameters: dict[str, Any], note: str | None) -> "Snapshot":
+        """As the child of the snapshot that it was changed from, whose corpora, credit and evidence it keeps."""
+        parent = self.provenance.reference
+        return self.described(method=method, parent=parent, parameters=parameters, note=note, lexdb_version=VERSION)
+
     def strongest_first(self) -> pl.DataFrame:
         return self.entries.sort(pl.col("value").abs(), "term", descending=[True, False])
 

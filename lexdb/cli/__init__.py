@@ -1,0 +1,44 @@
+"""The command line: it parses and prints, and the API does the rest."""
+
+import gc
+import logging
+import os
+import signal
+import sys
+from contextlib import suppress
+
+from lexdb.errors import LexdbError, harmless
+from lexdb.progress import log
+
+
+class _ToStderr(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        print(harmless(record.getMessage()), file=sys.stderr)
+
+
+def main() -> None:
+    """The one error boundary."""
+    from lexdb.cli.app import app
+
+    # Imports make a million objects and no garbage; the default threshold would walk them over and over.
+    gc.set_threshold(200_000)
+    log.addHandler(_ToStderr())
+    log.setLevel(logging.INFO)
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # so that scratch files are removed
+    try:
+        app(prog_name="lexdb")
+    except LexdbError as error:
+        log.error("error: %s", error)
+        sys.exit(1)
+    except OSError as error:
+        if not isinstance(error, BrokenPipeError):
+            log.error("error: %s", f"{error.filename}: {error.strerror}" if error.filename else error)
+        _drop_stdout()
+        sys.exit(0 if isinstance(error, BrokenPipeError) else 1)
+    finally:
+        gc.freeze()
+
+
+def _drop_stdout() -> None:
+    with suppress(OSError):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

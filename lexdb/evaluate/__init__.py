@@ -1,0 +1,1 @@
+"""Metrics, coverage, tuning and folds."""

@@ -1,4 +1,4 @@
-"""Keeping users' text as text: in spreadsheets, which would run it, and on terminals, which would obey it."""
+"""Cells for text formats: users' text stays text in a spreadsheet, which would otherwise run it."""
 
 import re
 from collections.abc import Sequence
@@ -14,7 +14,6 @@ _OWN_HEADERS = (
     {"term", "value", "subjectivity", "origin"},
     {"term", "value", "tweets", "lean"},
 )
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def guarded(frame: pl.DataFrame) -> tuple[pl.DataFrame, int]:
@@ -39,11 +38,6 @@ def is_own_output(names: Sequence[str]) -> bool:
 def unguarded(frame: pl.DataFrame) -> pl.DataFrame:
     cells = frame.select(pl.all().str.replace(_GUARDED, "$1"))
     return cells.rename(lambda name: re.sub(_GUARDED, r"\1", name))
-
-
-def harmless(text: str) -> str:
-    """Text for a terminal, with its control characters spelled out."""
-    return _CONTROL.sub(lambda control: control[0].encode("unicode_escape").decode(), text)
 
 
 def _as_json(column: pl.Series) -> pl.Series:

@@ -7,6 +7,7 @@ much, and the rest goes record by record.
 import itertools
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import polars as pl
 
@@ -27,10 +28,12 @@ _SEPARATOR_LINE = re.compile(rb'"?sep=([ -~\t])"?[,;\t]*(?:\r\n|\r|\n)', re.IGNO
 def read_delimited(
     source: Source, blocks: Iterator[bytes], usual_separator: str, options: ReadOptions, hints: HeaderHints
 ) -> Iterator[Rows]:
-    first, line = next(blocks, b""), 1
+    first, line, blocks_read = next(blocks, b""), 1, 1
     separator = _named_separator(options.separator)
     if declared := _SEPARATOR_LINE.match(first):
-        first, line, separator = first[declared.end() :] or next(blocks, b""), 2, separator or declared[1].decode()
+        first, line, separator = first[declared.end() :], 2, separator or declared[1].decode()
+        if not first:
+            first, blocks_read = next(blocks, b""), 2
     separator = separator or find_separator(first, usual_separator, hints)
     sample = sample_records(first, separator, line)
     if damaged := next((record for record in sample[:1] if record.fault == NOT_UTF8), None):
@@ -39,8 +42,27 @@ def read_delimited(
     above = "".join(record.raw for record in sample[: layout.body]).encode("utf-8", "surrogateescape")
     line += count_lines(above)
 
+    def body(blocks: Iterator[bytes]) -> Iterator[bytes]:
+        return itertools.chain([first[len(above) :]], blocks)
+
+    if len(layout.columns) < layout.width and source.rereadable and len(sample) > layout.body:
+        # A column with no name may be empty for thousands of rows, and then not.
+        every = replace(
+            layout, columns={at: f"column_{at + 1}" for at in range(layout.width)} | layout.columns, exact=True
+        )
+        again = itertools.islice(source.blocks(options.encoding), blocks_read, None)
+        batches = _read_body(body(again), line, separator, every, stop_at_fault=False)
+        used = {it.name for rows in batches for it in rows.frame if (it.str.strip_chars() != "").any()}
+        kept = {at: name for at, name in every.columns.items() if name in used or at in layout.columns}
+        layout = replace(layout, columns=kept)
+    yield from _read_body(body(blocks), line, separator, layout, not options.skip_bad)
+
+
+def _read_body(
+    blocks: Iterator[bytes], line: int, separator: str, layout: Layout, stop_at_fault: bool
+) -> Iterator[Rows]:
     left = b""
-    for block in itertools.chain([first[len(above) :]], blocks, [None]):
+    for block in itertools.chain(blocks, [None]):
         data = left + (block or b"")
         if well_formed := _well_formed_prefix(data, separator, layout):
             rows, line = _read_well_formed(data[:well_formed], line, separator, layout)
@@ -49,7 +71,7 @@ def read_delimited(
         final = block is None or len(data) - well_formed > 8 * MOST_TEXT_BYTES
         parser = RecordParser(lines, line, separator, layout.width, final)
         if lines or block is None:
-            yield without_filler(rows_of(parser, layout, not options.skip_bad), layout)
+            yield without_filler(rows_of(parser, layout, stop_at_fault), layout)
         left = "".join(lines[parser.used :]).encode("utf-8", "surrogateescape")
         line += parser.used
 

@@ -9,6 +9,7 @@ import polars as pl
 from lexdb.classify.rules import Rules
 from lexdb.classify.snapshot import MEMBERSHIPS, Provenance, Snapshot
 from lexdb.errors import LexdbError
+from lexdb.formats.cells import unguarded
 from lexdb.formats.files import whole_file
 from lexdb.formats.sources import Source
 from lexdb.formats.writers import destination, write_all, write_frames
@@ -92,3 +93,10 @@ def _afinn(snapshot: Snapshot) -> str:
 def _vader(snapshot: Snapshot) -> str:
     # Its last two columns describe human ratings, of which there are none.
     return "".join(f"{term}\t{round(value, 6)}\t0\t[]\n" for term, value in _scaled(snapshot, 4).iter_rows())
+
+
+def read_export(path: Path) -> Snapshot:
+    """A CSV export that is known to be untouched, such as a built-in, without the checks that `import` makes."""
+    exported = read_sidecar(Source(path), unguarded(pl.read_csv(path.read_bytes(), infer_schema=False)))
+    assert exported
+    return exported[0]

@@ -20,7 +20,7 @@ def fits(cells: Cells, layout: Layout) -> bool:
     if len(cells) == len(layout.columns) == layout.width:
         return True
     stray = (cell.strip() for position, cell in enumerate(cells) if position not in layout.columns)
-    return len(cells) > max(layout.columns) and not any(stray)
+    return not layout.exact and len(cells) > max(layout.columns) and not any(stray)
 
 
 def rows_of(records: Iterable[Record], layout: Layout, stop_at_fault: bool) -> Rows:

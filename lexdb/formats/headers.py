@@ -34,6 +34,7 @@ class Layout:
     width: int  # cells in a whole row, with any empty columns
     columns: dict[int, str]  # the real ones, by position
     has_header: bool
+    exact: bool = False  # whether a row with extra cells is broken even if they are empty
 
 
 def plain_name(name: object) -> str:

@@ -1,6 +1,6 @@
 """Lexicon files to a snapshot in which every term can match, and no two terms are the same."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -40,7 +40,7 @@ def import_snapshot(
         if snapshot.content_hash != content_hash:
             notes.append(f"{sources[0]}: changed since it was exported, so its hash is new")
     else:
-        language = load_language(lang or main_language(fingerprints(written["term"])["script"]))
+        language = load_language(lang or main_language(Counter(fingerprints(written["term"])["script"])))
         snapshot = Snapshot(written, language, Rules(), Provenance())
     snapshot = snapshot.configured(settings or {})
     entries, language, left_out = matchable(written, snapshot.language)

@@ -14,7 +14,7 @@ from lexdb.formats.json_rows import JsonRows
 from lexdb.formats.labels import read_labels
 from lexdb.formats.limits import MOST_TEXT_BYTES
 from lexdb.formats.rows import NOT_UTF8, ReadOptions, Rows
-from lexdb.formats.sources import Source
+from lexdb.formats.sources import FORMATS, Source
 from lexdb.formats.tables import read_table
 from lexdb.formats.times import UTC_TIME, TimeReader
 
@@ -112,3 +112,25 @@ def _extra(rows: Rows, columns: Columns) -> pl.Series:
     if not others:
         return pl.Series([None], dtype=pl.String).new_from_index(0, len(rows.frame))
     return pl.DataFrame(others).to_struct().struct.json_encode()
+
+
+def shared_schema(sources: list[Source], options: ReadOptions) -> pl.Schema | None:
+    """Every column of every file, for an output whose header comes first. None if the first batch will tell."""
+    if not all(source.rereadable for source in sources):
+        return None
+    if len(sources) == 1 and (options.input_format or FORMATS.get(sources[0].suffix)) in (
+        "csv",
+        "tsv",
+        "parquet",
+        "xlsx",
+    ):
+        return None
+    types: dict[str, pl.DataType] = {}
+    for source in sources:
+        file = TweetFile(source, options)
+        for rows, _ in file.for_scoring():
+            for name, dtype in rows.frame.schema.items():
+                types[name] = dtype if types.get(name, dtype) == dtype else pl.String()
+            if file.format not in ("json", "jsonl"):  # only there can a later record bring a new key
+                break
+    return pl.Schema(types) if types else None

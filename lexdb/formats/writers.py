@@ -9,8 +9,8 @@ from typing import IO
 
 import polars as pl
 
-from lexdb.errors import LexdbError, quoted
-from lexdb.formats.cells import flattened, guarded, harmless
+from lexdb.errors import LexdbError, harmless, quoted
+from lexdb.formats.cells import flattened, guarded
 from lexdb.formats.files import whole_file
 from lexdb.formats.sources import FORMATS, format_suffix
 from lexdb.progress import log

@@ -1,0 +1,1 @@
+"""The DuckDB file: its schema, connections, corpora and snapshots."""

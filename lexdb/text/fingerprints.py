@@ -1,5 +1,7 @@
 """Keys that tell repeated texts and near copies. They depend on the text alone, never on its place in a file."""
 
+from collections import Counter
+
 import numpy as np
 import polars as pl
 
@@ -42,8 +44,9 @@ def fingerprints(texts: pl.Series) -> pl.DataFrame:
     return pl.concat(map(_fingerprints, batches(texts)))
 
 
-def main_language(scripts: pl.Series) -> str:
-    return "ar" if (scripts == IN_ARABIC).sum() > (scripts == IN_LATIN).sum() else "en"
+def main_language(scripts: Counter[int]) -> str:
+    """From how many texts are in each script."""
+    return "ar" if scripts[IN_ARABIC] > scripts[IN_LATIN] else "en"
 
 
 def _fingerprints(texts: pl.Series) -> pl.DataFrame:

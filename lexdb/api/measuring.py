@@ -1,0 +1,125 @@
+"""`evaluate` and `coverage`."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+import polars as pl
+
+from lexdb.api.base import Lexica, Names, as_names
+from lexdb.api.building import Building
+from lexdb.classify.lexicon import Lexicon
+from lexdb.errors import LexdbError
+from lexdb.settings import Settings
+
+if TYPE_CHECKING:
+    from lexdb.store.scanned import ScannedCorpus
+
+
+class Measuring(Building):
+    def evaluate(
+        self,
+        corpus: Names,
+        lexicon: Lexica = (),
+        *,
+        method: str | None = None,
+        folds: int = 10,
+        seed: Lexica = (),
+        set: Settings | None = None,
+    ) -> pl.DataFrame:
+        """One row for each lexicon and labelled corpus; or, with `method`, one row of cross-validated figures.
+
+        From the second lexicon on, `difference` is against the first. Figures under `set` are not stored.
+        """
+        from lexdb.evaluate.metrics import confusion, difference, figures
+        from lexdb.store import schema
+        from lexdb.store.runner import workspace
+        from lexdb.store.scanned import class_numbers
+
+        names, lexica = as_names(corpus), self._lexica(lexicon or ())
+        if method is not None:
+            if lexica:
+                raise LexdbError("give --lexicon to measure a lexicon, or --method to cross-validate; not both")
+            return self._cross_validate(names, method, folds, seed, set or {})
+        lexica = lexica or self._lexica(self._language_of(names))
+        if set:
+            lexica = [Lexicon(it.snapshot.configured(set)) for it in lexica]
+        labelled, results = self._labelled(names), []
+        with workspace(self.limits) as (sql, _):
+            for name in names:
+                tweets = labelled.filter(pl.col("corpus") == name)
+                truth = class_numbers(tweets["label"])
+                verdicts = [
+                    class_numbers(it.score(tweets["text"], self.limits.threads)["sentiment_label"]) for it in lexica
+                ]
+                for index, measured in enumerate(lexica):
+                    row = figures(confusion(sql, truth, verdicts[index]))
+                    results.append(
+                        (measured, name, row | (difference(truth, verdicts[0], verdicts[index]) if index else {}))
+                    )
+        return self._results(None if set else schema.evaluations, results)
+
+    def coverage(self, lexicon: Lexica, corpus: Names) -> pl.DataFrame:
+        """NZS, TwM, WiL and FWiL: one row for each lexicon and corpus."""
+        from lexdb.evaluate.coverage import coverage
+        from lexdb.store import schema
+
+        results = []
+        for measured in self._lexica(lexicon):
+            for name in as_names(corpus):
+                with self._scanned([name], measured) as scanned:
+                    results.append((measured, name, coverage(measured.classifier, scanned)))
+        return self._results(schema.coverage_metrics, results)
+
+    @contextmanager
+    def _scanned(self, corpora: list[str], lexicon: Lexicon) -> "Iterator[ScannedCorpus]":
+        """Every tweet with a text, noise included, as `lexicon` reads it."""
+        from lexdb.store.corpora import describe_corpora
+        from lexdb.store.runner import workspace
+        from lexdb.store.scanned import ScannedCorpus
+
+        with workspace(self.limits) as (sql, folder):
+            with self.store.reading() as session:
+                describe_corpora(session, corpora)
+                tweets = (batch.drop_nulls("text") for batch in session.sql.batches("corpus/tweets", corpora=corpora))
+                scanned = ScannedCorpus(tweets, lexicon.snapshot.language, sql, folder, self.limits.threads)
+            yield scanned
+
+    def _cross_validate(
+        self, names: list[str], method: str, folds: int, seed: Lexica, settings: Settings
+    ) -> pl.DataFrame:
+        from lexdb.evaluate.folds import cross_validate
+        from lexdb.evaluate.metrics import confusion, figures
+        from lexdb.store.runner import workspace
+        from lexdb.store.scanned import class_numbers
+
+        recipe = self._recipe(names, method, seed, settings)
+        names = [it["name"] for it in recipe.corpora if it["labelled"]] or names
+        labelled = self._labelled(names)
+
+        def build(held_out: pl.Series) -> Lexicon:
+            with recipe.job(self.store, self.limits, held_out) as job:
+                return Lexicon(recipe.build(job).snapshot)
+
+        verdicts = cross_validate(labelled, folds, build)
+        with workspace(self.limits) as (sql, _):
+            row = figures(confusion(sql, class_numbers(labelled["label"]), verdicts))
+        return pl.DataFrame([{"lexicon": f"{method} ({folds} folds)", "corpus": "+".join(names)} | row])
+
+    def _language_of(self, corpora: list[str]) -> list[str]:
+        from lexdb.store.corpora import describe_corpora
+
+        with self.store.reading() as session:
+            return sorted({it["lang"] for it in describe_corpora(session, corpora)})
+
+    def _results(self, table: Any, results: list[tuple[Lexicon, str, dict[str, Any]]]) -> pl.DataFrame:
+        """The results as a frame, and kept in `table` if there is one."""
+        from lexdb.store.snapshots import replace_results
+
+        if table is not None:
+            with self.store.writing() as session:
+                for lexicon, corpus, row in results:
+                    if self._keep(session, lexicon):
+                        replace_results(session, table, lexicon.snapshot, corpus, row)
+        rows = [{"lexicon": lexicon.reference, "corpus": corpus} | row for lexicon, corpus, row in results]
+        return pl.DataFrame(rows, infer_schema_length=None)

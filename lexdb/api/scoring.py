@@ -1,0 +1,166 @@
+"""`score` and `explain`."""
+
+import itertools
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+import polars as pl
+
+from lexdb.api.base import Commands, Names, as_names, read_options, uses_spark
+from lexdb.builtin import load_builtin
+from lexdb.classify.lexicon import RESULT_SCHEMA, Lexicon, Scorer
+from lexdb.classify.router import score_marked
+from lexdb.errors import LexdbError, listed
+from lexdb.formats.columns import Columns
+from lexdb.formats.files import PathLike, check_output
+from lexdb.formats.rows import ReadOptions, Rows
+from lexdb.formats.sources import Paths, Source, find_sources
+from lexdb.formats.tweets import TweetFile, shared_schema
+from lexdb.formats.writers import output_format, write_frames
+from lexdb.progress import log, progress
+from lexdb.resources import in_parallel
+from lexdb.text.scanner import text_series
+
+MOST_REJECTS_SHOWN = 20
+
+
+class Scoring(Commands):
+    def score(
+        self,
+        files: Paths | None = None,
+        *,
+        text: Names | None = None,
+        corpus: Names | None = None,
+        lexicon: str | Lexicon | None = None,
+        output: PathLike | None = None,
+        format: str | None = None,
+        engine: str = "local",
+        master: str | None = None,
+        **options: Any,
+    ) -> pl.DataFrame | None:
+        """One row for each input row, in order. With `output` ("-" is standard output) they are streamed there."""
+        if sum(given is not None for given in (files, text, corpus)) != 1:
+            raise LexdbError("give one thing to score: files (- for standard input), --text or --corpus")
+        if uses_spark(engine, master):
+            from lexdb.spark.scoring import score_paths
+
+            return score_paths(self.load(lexicon), files, read_options(options), output, format, master)
+        sources, reading = [] if files is None else find_sources(files), read_options(options)
+        path = None if output in (None, "-") else check_output(output, self.path, [it.path or 0 for it in sources])
+        kind = None if output is None else output_format(path, format)
+        scorer, tally = self.load(lexicon), Counter[str]()
+        if corpus is not None:
+            frames = self._score_corpora(scorer, as_names(corpus))
+        elif text is not None:
+            texts = text_series([text] if isinstance(text, str) else list(text)).alias("text")
+            frames = iter([scorer.score(texts).insert_column(0, texts)])
+        else:
+            frames = self._score_files(scorer, sources, reading, tally, kind in ("csv", "tsv", "parquet", "table"))
+        frames = _tallied(frames, tally)
+        if kind:
+            write_frames(frames, path, kind, reading.verbatim)
+        results = None if kind else pl.concat(frames, how="diagonal_relaxed")
+        if text is None or tally["unscored"]:
+            log.info("%s", _summary(tally))
+        return results
+
+    def explain(self, text: str, lexicon: str | Lexicon | None = None) -> pl.DataFrame:
+        return self.load(lexicon).explain(text)
+
+    def _score_files(
+        self, scorer: Scorer, sources: list[Source], options: ReadOptions, tally: Counter[str], fixed_columns: bool
+    ) -> Iterator[pl.DataFrame]:
+        schema = shared_schema(sources, options) if fixed_columns else None
+
+        def batches() -> Iterator[tuple[Rows, Columns]]:
+            nonlocal schema
+            for source in sources:
+                for rows, columns in TweetFile(source, options).for_scoring():
+                    tally["skipped"] += rows.skipped.total()
+                    for reject in rows.rejects:
+                        tally["rejected"] += 1
+                        if tally["rejected"] <= MOST_REJECTS_SHOWN:
+                            log.warning("%s", source.error(f"rejected: {reject.reason}", reject.line))
+                    if rows.frame.width:
+                        schema = schema or (rows.frame.schema if fixed_columns else None)
+                        if schema and (new := [name for name in rows.frame.columns if name not in schema]):
+                            raise source.error(
+                                f"a later record adds {listed(new)}, which the header lacks; use --format jsonl"
+                            )
+                        yield rows, columns
+
+        def scored(batch: tuple[Rows, Columns], threads: int = 1) -> pl.DataFrame:
+            frame, columns = batch[0].frame, batch[1]
+            results = score_marked(scorer, frame[columns.text], frame[columns.lang] if columns.lang else None, threads)
+            if schema and frame.schema != schema:
+                frame = pl.concat([pl.DataFrame(schema=schema), frame], how="diagonal_relaxed").cast(schema)
+            return _beside(frame, results)
+
+        # Reading ahead would hold a live stream's answer back until its next line came.
+        live = not all(source.rereadable for source in sources)
+        frames = (
+            (scored(it, self.limits.threads) for it in batches())
+            if live
+            else in_parallel(scored, batches(), self.limits.threads)
+        )
+        first = next(frames, pl.DataFrame(schema={"text": pl.String, **RESULT_SCHEMA}))
+        yield from itertools.chain([first], frames)
+
+    def _score_corpora(self, scorer: Scorer, names: list[str]) -> Iterator[pl.DataFrame]:
+        from lexdb.store.corpora import describe_corpora
+        from lexdb.store.runner import workspace
+
+        with workspace(self.limits) as (_, folder):
+            parts, used = [], set[str]()
+            with self.store.reading() as session:
+                described = describe_corpora(session, names)
+                for tweets in session.sql.batches("corpus/tweets", corpora=names):
+                    results = score_marked(scorer, tweets["text"], tweets["lang"], self.limits.threads)
+                    used.update(results["sentiment_lexicon"].drop_nulls().unique())
+                    parts.append(folder / f"{len(parts)}.parquet")
+                    tweets.hstack(results).write_parquet(parts[-1], compression="lz4")
+            lexica = (
+                [scorer] if isinstance(scorer, Lexicon) else [load_builtin(it.partition("@")[0]) for it in sorted(used)]
+            )
+            with self.store.writing() as session:
+                if describe_corpora(session, names) != described:
+                    raise LexdbError("the corpus changed while it was being scored; run the command again")
+                for lexicon in lexica:
+                    if not self._keep(session, lexicon):
+                        raise LexdbError(
+                            f"{lexicon.reference} is not in this store, so scores cannot be kept under its name"
+                        )
+                    key = {"name": lexicon.name, "version": lexicon.version, "corpora": names}
+                    session.sql.execute("corpus/drop_scores", **key)
+                    session.sql.execute("corpus/add_scores", parts=list(map(str, parts)), **key)
+            for part in parts:
+                yield pl.read_parquet(part, glob=False, hive_partitioning=False)
+
+
+def _beside(frame: pl.DataFrame, results: pl.DataFrame) -> pl.DataFrame:
+    """An input that was scored before keeps those results, as input_sentiment_score and so on."""
+    earlier = [name for name in frame.columns if name.replace("input_", "") in RESULT_SCHEMA]
+    return (frame.rename({name: f"input_{name}" for name in earlier}) if earlier else frame).hstack(results)
+
+
+def _tallied(frames: Iterator[pl.DataFrame], tally: Counter[str]) -> Iterator[pl.DataFrame]:
+    with progress("Scoring") as advance:
+        for frame in frames:
+            for label, count in frame["sentiment_label"].value_counts().iter_rows():
+                tally[label or "unscored"] += count
+            advance(len(frame))
+            yield frame
+
+
+def _summary(tally: Counter[str]) -> str:
+    labels = ("positive", "neutral", "negative")
+    text = f"{sum(tally[it] for it in (*labels, 'unscored')):,} rows: " + ", ".join(
+        f"{tally[it]:,} {it}" for it in labels
+    )
+    others = {
+        "unscored": "not scored (no text, or another language or script)",
+        "skipped": "records skipped that are no posts",
+        "rejected": "broken records rejected",
+    }
+    return "; ".join([text, *(f"{tally[key]:,} {words}" for key, words in others.items() if tally[key])])

@@ -1,0 +1,87 @@
+"""Which class each tweet is in, and how the candidates fall among the classes."""
+
+import functools
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from lexdb.build.job import Job
+from lexdb.classify.classifier import Classifier, row_numbers
+from lexdb.classify.rules import NEGATIVE, NEUTRAL, POSITIVE, UNSCORED
+from lexdb.classify.snapshot import Snapshot
+from lexdb.store.scanned import NO_LABEL, Chunk
+from lexdb.text.jit import Array
+from lexdb.text.language import Language
+
+UNDECIDED = 3
+
+
+@dataclass(frozen=True)
+class Labeller:
+    """A tweet's class is its own label, else the first seed's verdict that is strong enough.
+
+    The cuts are on AFINN's scale, where the strongest entry is 5; another seed's scores are brought to that scale.
+    """
+
+    seeds: list[Classifier]
+    positive_cut: float
+    negative_cut: float
+
+    def classes(self, chunk: Chunk) -> Array:
+        classes = chunk.labels.copy()
+        for seed in self.seeds:
+            verdicts = seed.verdicts(chunk.scan())
+            scores = verdicts.scores * _to_afinn_scale(seed.snapshot)
+            undecided = (
+                (chunk.labels == NO_LABEL) & (verdicts.labels != UNSCORED) & np.isin(classes, (UNDECIDED, NEUTRAL))
+            )
+            classes[undecided & (verdicts.labels == NEUTRAL)] = NEUTRAL
+            classes[undecided & (scores >= self.positive_cut)] = POSITIVE
+            classes[undecided & (scores <= self.negative_cut)] = NEGATIVE
+        return classes
+
+
+@dataclass(frozen=True)
+class ClassCounts:
+    terms: pl.DataFrame  # term, positive, negative, neutral, count, pmi, subjectivity, error
+    positive: int
+    negative: int
+    own_labels: int
+
+    def summary(self) -> str:
+        by_seed = self.positive + self.negative - self.own_labels
+        return (
+            f"{self.positive:,} positive and {self.negative:,} negative tweets: "
+            f"{self.own_labels:,} by their own label, {by_seed:,} by the seed"
+        )
+
+
+def class_counts(job: Job, language: Language, terms: pl.Series, labeller: Labeller, smoothing: float) -> ClassCounts:
+    """Tweets are cut into their longest candidates, as the classifier will cut them."""
+    candidates = Snapshot(pl.DataFrame({"term": terms, "value": 1.0}), language, replace(job.rules, classifier="sum"))
+    counts = job.corpus.count(
+        "build/class_counts", occurrences=functools.partial(_occurrences, Classifier(candidates), labeller)
+    )
+    numbered = candidates.entries.select("term").with_row_index("entry")
+    scored = job.corpus.sql.frame("build/sentiment_pmi", counts=counts, candidates=numbered, smoothing=smoothing)
+    tweets = counts.filter(pl.col("entry") < 0).sum()
+    return ClassCounts(scored, *(tweets[name].item() for name in ("positive", "negative", "own_labels")))
+
+
+def _to_afinn_scale(seed: Snapshot) -> float:
+    return 5 / (float(seed.entries["value"].abs().max() or 0) or 5)  # type: ignore[arg-type]
+
+
+def _occurrences(candidates: Classifier, labeller: Labeller, chunk: Chunk) -> pl.DataFrame:
+    """A term counts once in a tweet, and not where it is negated: "not happy" is no evidence about "happy"."""
+    matches = candidates.match(candidates.vocabulary.encode(chunk.scan()))
+    pairs = (row_numbers(matches.bounds).astype(np.int64) << 32 | matches.entries)[~matches.negated]
+    pairs.sort()
+    pairs = pairs[np.diff(pairs, prepend=-1) != 0]
+    tweets = len(chunk.labels)
+    rows = np.concatenate([np.arange(tweets), pairs >> 32])
+    entries = np.concatenate([np.full(tweets, -1), pairs & 0xFFFFFFFF]).astype(np.int32)
+    return pl.DataFrame(
+        {"entry": entries, "class": labeller.classes(chunk)[rows], "own_label": (chunk.labels != NO_LABEL)[rows]}
+    )

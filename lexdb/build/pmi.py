@@ -1,0 +1,110 @@
+"""Section 4.1 of Fredriksen et al.: a lexicon of the terms that lean towards positive or negative tweets."""
+
+from dataclasses import dataclass, replace
+
+import polars as pl
+
+from lexdb.build.classes import ClassCounts, Labeller, class_counts
+from lexdb.build.job import Built, Job, Method
+from lexdb.build.ngrams import MOST_NGRAM, candidate_terms, frequent_ngrams
+from lexdb.build.words import CorpusWords, corpus_words
+from lexdb.classify.classifier import Classifier
+from lexdb.classify.snapshot import Snapshot
+from lexdb.errors import LexdbError
+from lexdb.settings import integer, number, switch
+
+STRONGEST = 5.0
+
+
+@dataclass(frozen=True)
+class PmiParameters:
+    """None is a default that depends on the size of the corpus."""
+
+    max_ngram: int = integer(MOST_NGRAM, 1, MOST_NGRAM)
+    min_frequency: int | None = integer(None, 1)
+    min_collocation: float = number(3.0, -100, 100)
+    min_occurrences: int | None = integer(None, 1)
+    min_value: float | None = number(None, 0, 100)
+    positive_cut: float | None = number(None, 0.001, 1000)
+    negative_cut: float | None = number(None, -1000, -0.001)
+    smoothing: float = number(4.0, 0.001, 10_000)
+    forms: bool = switch(True)
+    keep_topics: bool = switch(False)
+
+    def scaled_to(self, tweets: int) -> "PmiParameters":
+        # 0 at a thousand tweets, 1 at a million, and on up to the paper's hundred million.
+        size = max(tweets / 1000, 1) ** (1 / 3) / 10
+        floor = max(round(tweets**0.5 / 30), 2)
+        defaults = {
+            "min_frequency": floor,
+            "min_occurrences": max(floor, 3),
+            "min_value": round(min(0.6 + 2.5 * size, 2.4), 2),
+            "positive_cut": round(min(2 + 2.2 * size, 10)),
+            "negative_cut": -round(min(2 + 1.3 * size, 8)),
+        }
+        return replace(self, **{name: value for name, value in defaults.items() if getattr(self, name) is None})  # type: ignore[arg-type]
+
+
+def build_pmi(job: Job, parameters: PmiParameters) -> Built:
+    parameters = parameters.scaled_to(job.corpus.rows)
+    words, ngrams, counts = count_evidence(job, parameters)
+    entries = counts.terms.filter(
+        pl.col("positive") + pl.col("negative") >= parameters.min_occurrences,
+        pl.col("pmi").abs() >= parameters.min_value,
+    ).select("term", value="pmi", origin=pl.lit("pmi"))
+    if entries.is_empty() or not counts.positive or not counts.negative:
+        raise too_small(job, counts)
+    if parameters.forms:
+        entries = pl.concat([entries, _inflected(entries, counts.terms, words)])
+    # The paper's rescaling moves zero; dividing keeps every sign.
+    entries = entries.with_columns((pl.col("value") * STRONGEST / pl.col("value").abs().max()).round(3))
+    return Built(
+        Snapshot(entries, words.language, job.rules), parameters, evidence_tables(ngrams, counts), [counts.summary()]
+    )
+
+
+def count_evidence(job: Job, parameters: PmiParameters) -> tuple[CorpusWords, pl.DataFrame, ClassCounts]:
+    """The corpus's words, its frequent n-grams, and the class counts of the candidates among them."""
+    words = job.once(corpus_words, parameters.min_frequency, parameters.keep_topics)
+    ngrams = job.once(frequent_ngrams, parameters.max_ngram, parameters.min_frequency, parameters.keep_topics)
+    return words, ngrams, job.once(_class_counts, replace(parameters, min_occurrences=1, min_value=0, forms=False))
+
+
+def evidence_tables(ngrams: pl.DataFrame, counts: ClassCounts) -> dict[str, pl.DataFrame]:
+    return {
+        "ngram_counts": ngrams.drop("candidate"),
+        "pmi_scores": counts.terms.select("term", "positive", "negative", "pmi"),
+    }
+
+
+def too_small(job: Job, counts: ClassCounts) -> LexdbError:
+    return LexdbError(
+        f"the corpus is too small to learn from: its {job.corpus.rows:,} usable tweets (noise and near copies aside) "
+        f"give {counts.summary()}. Ingest more, or score with a built-in lexicon"
+    )
+
+
+def _class_counts(job: Job, parameters: PmiParameters) -> ClassCounts:
+    assert parameters.positive_cut and parameters.negative_cut
+    words = job.once(corpus_words, parameters.min_frequency, parameters.keep_topics)
+    ngrams = job.once(frequent_ngrams, parameters.max_ngram, parameters.min_frequency, parameters.keep_topics)
+    labeller = Labeller(job.once(_seed_classifiers), parameters.positive_cut, parameters.negative_cut)
+    terms = candidate_terms(ngrams, parameters.min_collocation)["term"]
+    return class_counts(job, words.language, terms, labeller, parameters.smoothing)
+
+
+def _seed_classifiers(job: Job) -> list[Classifier]:
+    return [Classifier(seed) for seed in job.seeds]
+
+
+def _inflected(entries: pl.DataFrame, counted: pl.DataFrame, words: CorpusWords) -> pl.DataFrame:
+    """Comparatives, superlatives and adverbs that the corpus has, unless it shows them leaning the other way."""
+    inflections = words.language.morphology.inflections
+    pairs = [(form, value) for term, value in entries.select("term", "value").iter_rows() for form in inflections(term)]
+    forms = pl.DataFrame(pairs, schema={"term": pl.String, "value": pl.Float64}, orient="row")
+    met = forms.join(entries, "term", how="anti").join(counted.select("term", "pmi"), "term")
+    agreeing = met.filter(pl.col("pmi") * pl.col("value") > 0).sort("term", "value").unique("term", keep="first")
+    return agreeing.select("term", "value", origin=pl.lit("form"))
+
+
+PMI = Method(build_pmi, PmiParameters())

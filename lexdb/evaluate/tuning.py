@@ -1,0 +1,85 @@
+"""Fredriksen et al.'s search: try every value of one parameter, keep the best, go on to the next, and repeat."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, TypeVar
+
+import numpy as np
+import polars as pl
+
+from lexdb.classify.classifier import Classifier
+from lexdb.classify.rules import Rules
+from lexdb.classify.snapshot import Snapshot
+from lexdb.classify.verdicts import Verdicts, relabel
+from lexdb.evaluate.metrics import quick_f1
+from lexdb.store.scanned import class_numbers
+from lexdb.text.jit import Array
+from lexdb.text.scanner import Utf8, batches
+
+Point = TypeVar("Point")
+
+# Every value keeps the rule's meaning: negation still flips, "!" still strengthens, "but" still favours what follows.
+GRID: dict[str, Sequence[float]] = {
+    "negation_scale": (-0.1, -0.25, -0.5, -0.75, -1.0),
+    "negation_scope": (1, 2, 3, 4, 5),
+    "exclamation": (1.25, 1.5, 2.0, 2.75, 3.5, 5.0),
+    "question": (0.25, 0.5, 0.7, 1.0),
+    "contrast_before": (0.25, 0.5, 0.75, 1.0),
+    "contrast_after": (1.25, 1.5, 2.0),
+}
+SHIFTS = (0.5, 1.0, 1.5, 2.0, 3.0, 4.0)
+LEAST_GAIN = 1e-4
+
+
+def one_at_a_time(
+    start: Point, grid: Mapping[str, Sequence[Any]], quality: Callable[[Point], float], rounds: int = 4
+) -> Point:
+    """`start` is a frozen dataclass, and `grid` names its fields."""
+    tried = {start: quality(start)}
+    best = start
+    for _ in range(rounds):
+        before = best
+        for name, values in grid.items():
+            for value in values:
+                point: Point = replace(best, **{name: value})  # type: ignore[type-var]
+                if point not in tried:
+                    tried[point] = quality(point)
+                if tried[point] > tried[best] + LEAST_GAIN:
+                    best = point
+        if best == before:
+            break
+    return best
+
+
+def tune(
+    snapshot: Snapshot, labelled: pl.DataFrame, fixed: Collection[str] = (), band_only: bool = False
+) -> tuple[Snapshot, float]:
+    """The snapshot with the rules that do best on `labelled` (`text` and `label`), and their weighted F1."""
+    classifier, truth = Classifier(snapshot), class_numbers(labelled["label"])
+    parts = [classifier.vocabulary.encode(classifier.scan(Utf8.of(texts))) for texts in batches(labelled["text"])]
+    banded: dict[Rules, tuple[Rules, float]] = {}
+
+    def quality(rules: Rules) -> float:
+        judged = [classifier.judge(words, classifier.match(words, rules.packed())) for words in parts]
+        banded[rules] = _best_band(Verdicts(*map(np.concatenate, zip(*judged, strict=True))), truth, rules, fixed)
+        return banded[rules][1]
+
+    grid = {} if band_only or snapshot.rules.classifier != "sum" else dict(GRID)
+    if grid and snapshot.rules.negation_scale > 0:  # the paper's negation shifts a value, and does not scale it
+        grid = {"negation_shift": SHIFTS} | {name: grid[name] for name in ("negation_scope", "exclamation", "question")}
+    rules, f1 = banded[
+        one_at_a_time(snapshot.rules, {name: it for name, it in grid.items() if name not in fixed}, quality)
+    ]
+    return replace(snapshot, rules=rules), f1
+
+
+def _best_band(verdicts: Verdicts, truth: Array, rules: Rules, fixed: Collection[str]) -> tuple[Rules, float]:
+    def quality(band: Rules) -> float:
+        relabel(verdicts, band.lower, band.upper)
+        return quick_f1(truth, verdicts.labels) if band.lower <= band.upper else 0.0
+
+    sizes = (np.abs(verdicts.scores) + np.maximum(verdicts.subjectivities, 0))[verdicts.scores != 0]
+    edges = np.unique(np.quantile(sizes, np.linspace(0, 0.8, 33)).round(3)).tolist() if len(sizes) else []
+    grid = {"upper": [0.0, *edges], "lower": [0.0, *(-edge or 0.0 for edge in edges)]}
+    best = one_at_a_time(rules, {name: it for name, it in grid.items() if name not in fixed}, quality)
+    return best, quality(best)

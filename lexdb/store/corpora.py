@@ -1,0 +1,49 @@
+"""Looking corpora up, reading their tweets, and dropping them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import polars as pl
+import sqlalchemy as sa
+
+from lexdb.errors import LexdbError, listed, quoted
+from lexdb.store import schema
+from lexdb.store.connection import Session
+from lexdb.store.schema import corpora, rejected_rows, sources, tweets
+
+
+def corpus_languages(session: Session) -> dict[str, str]:
+    return {row.name: row.lang for row in session.core.execute(sa.select(corpora).order_by(corpora.c.name))}
+
+
+def describe_corpora(session: Session, names: Sequence[str]) -> list[dict[str, Any]]:
+    """Each corpus's `name`, `lang`, counts of `tweets` and `labelled` ones, and its `files`' hashes."""
+    known = corpus_languages(session)
+    if not names:
+        raise LexdbError("name a corpus with --corpus")
+    for name in names:
+        if name not in known:
+            raise LexdbError(f"no corpus {quoted(name)}. The store has {listed(known) or 'none'}; see `lexdb list`")
+    return session.sql.frame("corpus/describe", corpora=list(names)).to_dicts()
+
+
+def labelled_tweets(session: Session, names: Sequence[str]) -> pl.DataFrame:
+    """`tweet_id`, `corpus`, `text`, `label` and `text_key`."""
+    for corpus in describe_corpora(session, names):
+        if not corpus["labelled"]:
+            raise LexdbError(f"corpus {quoted(corpus['name'])} has no labels; ingest it with --label-column")
+    return session.sql.frame("corpus/labelled", corpora=list(names))
+
+
+def drop_sources(session: Session, source_ids: Sequence[int]) -> None:
+    their_tweets = sa.select(tweets.c.tweet_id).where(tweets.c.source_id.in_(source_ids))
+    session.core.execute(schema.scores.delete().where(schema.scores.c.tweet_id.in_(their_tweets)))
+    for table in (tweets, rejected_rows, sources):
+        session.core.execute(table.delete().where(table.c.source_id.in_(source_ids)))
+
+
+def drop_corpus(session: Session, name: str) -> None:
+    drop_sources(session, list(session.core.scalars(sa.select(sources.c.source_id).where(sources.c.corpus == name))))
+    for table in schema.RESULTS:
+        session.core.execute(table.delete().where(table.c.corpus == name))
+    session.core.execute(corpora.delete().where(corpora.c.name == name))

@@ -1,0 +1,116 @@
+"""A corpus scanned once to scratch files, and counted from there as often as a command needs."""
+
+import pickle
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+import pyarrow as pa
+
+from lexdb.classify.classifier import row_numbers
+from lexdb.classify.rules import LABELS, UNSCORED
+from lexdb.progress import progress
+from lexdb.resources import in_parallel
+from lexdb.store.runner import Sql, arrow_stream
+from lexdb.text.jit import Array
+from lexdb.text.language import Language
+from lexdb.text.scanner import Scan, Scanner, Utf8
+from lexdb.text.tokens import CAPITALISED, ENDS_SENTENCE, HASHTAG, PUNCTUATION, SCRIPT, SYMBOL, Tokens
+
+CHUNK_ROWS = 25_000
+NO_LABEL = UNSCORED
+
+
+class Chunk(NamedTuple):
+    """Some tweets' tokens, with each distinct spelling kept once."""
+
+    distinct: Tokens
+    characters: Array
+    places: Array  # of each token, in `distinct`
+    flags: Array
+    labels: Array  # class numbers, or NO_LABEL
+
+    @classmethod
+    def of(cls, tweets: pl.DataFrame, scanner: Scanner) -> "Chunk":
+        scan = scanner.scan(Utf8.of(tweets["text"]))
+        tokens = scan.tokens
+        places = pl.Series(tokens.keys).to_arrow().dictionary_encode().indices.to_numpy()
+        examples = np.empty(places.max(initial=-1) + 1, np.int64)
+        examples[places] = np.arange(len(places))
+        lengths = tokens.stops[examples] - tokens.starts[examples]
+        stops = np.cumsum(lengths + 1, dtype=np.int32) - 1
+        characters = np.frombuffer(scan.spelled(examples).encode("utf-32-le"), np.int32).copy()
+        distinct = Tokens(
+            tokens.keys[examples], tokens.flags[examples], stops - lengths, stops, tokens.bounds, tokens.scripts
+        )
+        return cls(distinct, characters, places, tokens.flags.copy(), class_numbers(tweets["label"]))
+
+    def scan(self) -> Scan:
+        keys, _, starts, stops, bounds, scripts = self.distinct
+        places = self.places
+        return Scan(Tokens(keys[places], self.flags, starts[places], stops[places], bounds, scripts), self.characters)
+
+
+# Turns a chunk into rows of the table that a counting step reads.
+View = Callable[[Chunk], pl.DataFrame]
+
+
+class ScannedCorpus:
+    """`tweets` are batches with `text` and `label`; there is at least one."""
+
+    def __init__(
+        self, tweets: Iterable[pl.DataFrame], language: Language, sql: Sql, folder: Path, threads: int
+    ) -> None:
+        self.sql, self.language, self.threads = sql, language, threads
+        self.rows = self.labelled = 0
+        self._files: list[Path] = []
+        scanner = Scanner(language)
+        slices = (part for batch in tweets for part in (list(batch.iter_slices(CHUNK_ROWS)) or [batch]))
+        with progress("Scanning") as advance:
+            for chunk in in_parallel(lambda part: Chunk.of(part, scanner), slices, threads):
+                self._files.append(folder / f"chunk-{id(self)}-{len(self._files)}")
+                self._files[-1].write_bytes(pickle.dumps(chunk))
+                self.rows += len(chunk.labels)
+                self.labelled += int((chunk.labels != NO_LABEL).sum())
+                advance(len(chunk.labels))
+
+    def count(self, step: str, floor: int = 1, /, **inputs: Any) -> pl.DataFrame:
+        """Run a step over the whole corpus. An input that is a `View` becomes a table, made chunk by chunk."""
+        with progress(step.rpartition("/")[2].replace("_", " ").capitalize(), len(self._files)) as advance:
+            tables = {name: self._stream(view, advance) for name, view in inputs.items() if callable(view)}
+            return self.sql.frame(step, **inputs | tables | {"floor": floor})
+
+    def words(self, floor: int) -> pl.DataFrame:
+        """Spellings that occur `floor` times or more, commonest first, with their `flags` and how they are written."""
+        counted = self.count("build/word_counts", floor, tokens=_tokens)
+        return self.count("build/spellings", spellings=_spellings, counted=counted)
+
+    def _stream(self, view: View, advance: Callable[[int], None]) -> pa.RecordBatchReader:
+        def frames() -> Iterator[pl.DataFrame]:
+            for frame in in_parallel(lambda file: view(pickle.loads(file.read_bytes())), self._files, self.threads):
+                advance(1)
+                yield frame
+
+        return arrow_stream(frames())
+
+
+def class_numbers(labels: pl.Series) -> Array:
+    return labels.cast(pl.Enum(LABELS)).to_physical().fill_null(NO_LABEL).to_numpy().astype(np.uint8)
+
+
+def _tokens(chunk: Chunk) -> pl.DataFrame:
+    flags, rows = chunk.flags, row_numbers(chunk.distinct.bounds)
+    capitalised, hashtag = (flags & CAPITALISED) != 0, (flags & HASHTAG) != 0
+    starts_sentence = np.roll((flags & (ENDS_SENTENCE | SYMBOL)) != 0, 1)
+    capitals, words = (np.bincount(rows, marked, len(chunk.labels)) for marked in (capitalised, (flags & SCRIPT) != 0))
+    is_inner = ~starts_sentence & ~hashtag & (2 * capitals <= words)[rows]
+    keys = chunk.distinct.keys[chunk.places]
+    return pl.DataFrame({"key": keys, "is_inner": is_inner, "capitalised": capitalised, "hashtag": hashtag})
+
+
+def _spellings(chunk: Chunk) -> pl.DataFrame:
+    words = pl.Series([chunk.characters.tobytes().decode("utf-32-le")]).str.split("\n")[0][:-1]
+    flags = chunk.distinct.flags & ~np.uint16(PUNCTUATION | CAPITALISED | HASHTAG)
+    return pl.DataFrame({"key": chunk.distinct.keys, "word": words, "flags": flags})

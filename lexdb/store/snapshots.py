@@ -1,0 +1,114 @@
+"""Snapshots into and out of the store. One is never changed: saving makes the next version."""
+
+import datetime
+import json
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import Any
+
+import polars as pl
+import sqlalchemy as sa
+
+from lexdb.classify.rules import Rules
+from lexdb.classify.snapshot import Provenance, Snapshot
+from lexdb.errors import LexdbError, listed, quoted
+from lexdb.store import schema
+from lexdb.store.connection import Session
+from lexdb.store.schema import lexicon_names, lexicon_versions
+from lexdb.text.language import Language
+
+
+def now() -> datetime.datetime:
+    return datetime.datetime.now(datetime.UTC).replace(tzinfo=None, microsecond=0)
+
+
+def versions_of(session: Session, name: str) -> list[int]:
+    query = sa.select(lexicon_versions.c.version).where(lexicon_versions.c.name == name)
+    return sorted(session.core.scalars(query))
+
+
+def resolve_version(session: Session, name: str, version: int | None) -> int:
+    versions = versions_of(session, name)
+    if not versions:
+        names = sorted(set(session.core.scalars(sa.select(lexicon_versions.c.name))))
+        raise LexdbError(f"no lexicon {quoted(name)}. The store has {listed(names) or 'none'}; see `lexdb list`")
+    if version is not None and version not in versions:
+        raise LexdbError(f"no lexicon {name}@{version}. Its versions are {', '.join(map(str, versions))}")
+    return versions[-1] if version is None else version
+
+
+def read_snapshot(session: Session, name: str, version: int | None) -> Snapshot:
+    version = resolve_version(session, name, version)
+    row = session.core.execute(sa.select(lexicon_versions).where(is_snapshot(lexicon_versions, name, version))).one()
+    provenance = Provenance(
+        *(name, version, row.method, row.parent, json.loads(row.parameters), json.loads(row.corpora)),
+        *(row.credit, row.note, row.lexdb_version, row.created_at.isoformat(), row.build_id),
+    )
+    entries = session.sql.frame("catalogue/entries", name=name, version=version)
+    return Snapshot(entries, Language.from_json(json.loads(row.language)), Rules(**json.loads(row.rules)), provenance)
+
+
+def save_snapshot(
+    session: Session, snapshot: Snapshot, name: str, evidence: Mapping[str, pl.DataFrame] | None = None
+) -> Snapshot:
+    """Store the next version of `name`, with the rows of its evidence tables."""
+    core = session.core
+    version = (core.scalar(sa.select(lexicon_names.c.last_version).where(lexicon_names.c.name == name)) or 0) + 1
+    core.execute(lexicon_names.delete().where(lexicon_names.c.name == name))
+    core.execute(lexicon_names.insert().values(name=name, last_version=version))
+    snapshot = snapshot.described(name=name, version=version, created_at=now().isoformat())
+    if evidence:
+        build_id = (core.scalar(sa.select(sa.func.max(lexicon_versions.c.build_id))) or 0) + 1
+        snapshot = snapshot.described(build_id=build_id)
+        for table, rows in evidence.items():
+            session.sql.append(schema.metadata.tables[table].name, rows.with_columns(build_id=build_id))
+    _insert(session, snapshot)
+    return snapshot
+
+
+def keep_builtin(session: Session, snapshot: Snapshot) -> None:
+    """Copy a built-in into the store, so that a result which names it can be read with any later release."""
+    if snapshot.provenance.version not in versions_of(session, snapshot.provenance.name):
+        _insert(session, snapshot)
+
+
+def replace_results(
+    session: Session, table: sa.Table, snapshot: Snapshot, corpus: str, values: Mapping[str, Any]
+) -> None:
+    key = {"name": snapshot.provenance.name, "version": snapshot.provenance.version, "corpus": corpus}
+    session.core.execute(table.delete().where(*(table.c[name] == value for name, value in key.items())))
+    known = {name: value for name, value in values.items() if name in table.c}
+    session.core.execute(table.insert().values(known | key | {"created_at": now()}))
+
+
+def drop_snapshot(session: Session, name: str, version: int) -> None:
+    """Its evidence goes too, unless another version rests on the same build."""
+    for table in (lexicon_versions, schema.lexicon_entries, *schema.RESULTS):
+        session.core.execute(table.delete().where(is_snapshot(table, name, version)))
+    in_use = sa.select(lexicon_versions.c.build_id).where(lexicon_versions.c.build_id.is_not(None))
+    for table in schema.EVIDENCE:
+        session.core.execute(table.delete().where(table.c.build_id.not_in(in_use)))
+
+
+def is_snapshot(table: sa.Table, name: str, version: int) -> sa.ColumnElement[bool]:
+    return sa.and_(table.c.name == name, table.c.version == version)
+
+
+def _insert(session: Session, snapshot: Snapshot) -> None:
+    provenance = snapshot.provenance
+    as_json = {"parameters": provenance.parameters, "corpora": provenance.corpora}
+    as_json |= {"rules": asdict(snapshot.rules), "language": asdict(snapshot.language)}
+    row = asdict(provenance) | {name: json.dumps(value, ensure_ascii=False) for name, value in as_json.items()}
+    row |= {"lang": snapshot.language.code, "entries": len(snapshot.entries), "content_hash": snapshot.content_hash}
+    row["created_at"] = datetime.datetime.fromisoformat(provenance.created_at) if provenance.created_at else now()
+    session.core.execute(lexicon_versions.insert().values(row))
+    entries = snapshot.entries.with_columns(name=pl.lit(provenance.name), version=provenance.version)
+    session.sql.append("lexicon_entries", entries)
+
+
+def has_snapshot(session: Session, snapshot: Snapshot) -> bool:
+    provenance = snapshot.provenance
+    query = sa.select(lexicon_versions.c.content_hash).where(
+        is_snapshot(lexicon_versions, provenance.name, provenance.version)
+    )
+    return bool(session.core.scalar(query) == snapshot.content_hash)

@@ -1,0 +1,63 @@
+"""Ingest's first half: a file is read in full to scratch files, before the store is touched."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import polars as pl
+
+from lexdb.formats.rows import ReadOptions, Reject
+from lexdb.formats.sources import Source
+from lexdb.formats.tweets import TweetFile
+from lexdb.progress import progress
+from lexdb.resources import in_parallel
+from lexdb.text.fingerprints import fingerprints
+
+
+@dataclass
+class StagedFile:
+    source: Source
+    sha256: str
+    format: str = ""
+    parts: list[Path] = field(default_factory=list)
+    rows: int = 0
+    with_id: int = 0
+    scripts: Counter[int] = field(default_factory=Counter)
+    skipped: Counter[str] = field(default_factory=Counter)
+    rejects: list[Reject] = field(default_factory=list)
+
+
+def stage(source: Source, sha256: str | None, options: ReadOptions, folder: Path, threads: int) -> StagedFile:
+    """A pipe has no hash beforehand, so it gets that of the rows read."""
+    staged, file, digest = StagedFile(source, sha256 or ""), TweetFile(source, options), hashlib.sha256()
+    folder.mkdir()
+
+    def numbered() -> Iterator[tuple[pl.DataFrame, Path]]:
+        for rows in file.for_storing():
+            staged.skipped += rows.skipped
+            staged.rejects += rows.rejects
+            if len(rows.frame):
+                if sha256 is None:
+                    digest.update(rows.frame.write_ndjson().encode())
+                frame = rows.frame.with_columns(line=rows.lines, position=pl.int_range(pl.len()) + staged.rows)
+                staged.rows += len(frame)
+                staged.with_id += frame["id"].count()
+                staged.parts.append(folder / f"{len(staged.parts):08}.parquet")
+                yield frame, staged.parts[-1]
+
+    with progress(f"Reading {source}") as advance:
+        for scripts in in_parallel(_write_part, numbered(), threads):
+            staged.scripts.update(dict(scripts.value_counts().iter_rows()))
+            advance(len(scripts))
+    staged.format, staged.sha256 = file.format, sha256 or digest.hexdigest()
+    return staged
+
+
+def _write_part(part: tuple[pl.DataFrame, Path]) -> pl.Series:
+    frame, path = part
+    keys = fingerprints(frame["text"])
+    with path.open("wb") as file:
+        frame.hstack(keys.drop("script")).write_parquet(file, compression="lz4", statistics=False)
+    return keys["script"]

@@ -1,0 +1,9 @@
+-- Stored results that name a snapshot or a corpus which the store lacks.
+WITH results AS (
+    SELECT name, version, corpus FROM scores
+    UNION SELECT name, version, corpus FROM evaluations
+    UNION SELECT name, version, corpus FROM coverage_metrics
+)
+SELECT results.name || '@' || results.version || ' on ' || corpus AS fault
+FROM results LEFT JOIN lexicon_versions USING (name, version)
+WHERE content_hash IS NULL OR corpus NOT IN (SELECT name FROM corpora)

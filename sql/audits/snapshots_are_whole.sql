@@ -1,0 +1,7 @@
+-- Snapshots that are listed twice, or whose distinct terms are not as many as their version row says.
+WITH held AS (
+    SELECT name, version, count(*) AS entry_rows, count(DISTINCT term) AS terms FROM lexicon_entries GROUP BY ALL
+)
+SELECT name || '@' || version AS fault
+FROM lexicon_versions FULL JOIN held USING (name, version)
+QUALIFY count(*) OVER (PARTITION BY name, version) > 1 OR entries IS DISTINCT FROM coalesce(terms, 0) OR entry_rows <> terms

@@ -1,0 +1,11 @@
+-- How often each spelling occurs, and how it is written. One row for each spelling.
+-- `inner_count` leaves out the places where any word may have a capital: sentence starts, headlines and shouting.
+SELECT
+    key,
+    count(*) AS count,
+    count(*) FILTER (is_inner) AS inner_count,
+    count(*) FILTER (is_inner AND capitalised) AS capitalised,
+    count(*) FILTER (hashtag) AS hashtags
+FROM tokens
+GROUP BY key
+HAVING count(*) >= $floor

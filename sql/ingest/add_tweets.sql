@@ -1,0 +1,30 @@
+-- Adds one staged file to a corpus, and marks its noise. One row for each row that no earlier file had.
+-- Noise is Fredriksen et al.'s (retweets, links, the degree sign, a trailing number), and texts met before.
+INSERT INTO tweets BY NAME
+WITH staged AS NOT MATERIALIZED (
+    SELECT * FROM read_parquet($parts, hive_partitioning = false)
+),
+earlier AS MATERIALIZED (
+    SELECT DISTINCT text_key, id
+    FROM tweets SEMI JOIN staged USING (text_key)
+    WHERE corpus = $corpus
+),
+firsts AS (
+    SELECT text_key, min(position) AS position FROM staged GROUP BY text_key HAVING count(*) > 1
+)
+SELECT
+    $first_id + staged.position AS tweet_id,
+    $corpus AS corpus,
+    $source_id AS source_id,
+    line, staged.id, created_at, lang, text, label, extra, staged.text_key, wording_key,
+    CASE
+        WHEN text IS NULL OR regexp_full_match(text, '\s*') THEN 'empty'
+        WHEN contains(text, 'RT @') THEN 'retweet'
+        WHEN contains(text, 'http://') OR contains(text, 'https://') OR contains(text, 'www.') THEN 'link'
+        WHEN contains(text, '°') THEN 'degree'
+        WHEN regexp_matches(text, '[0-9]\s*$') AND NOT regexp_matches(text, '(<|&lt;|:)/?3+\s*$') THEN 'number'
+        WHEN staged.position > firsts.position OR staged.text_key IN (SELECT text_key FROM earlier) THEN 'repeat'
+    END AS noise
+FROM staged
+LEFT JOIN firsts USING (text_key)
+ANTI JOIN earlier ON earlier.text_key = staged.text_key AND earlier.id = staged.id

@@ -1,0 +1,37 @@
+"""Made-up tweets in which the truth is known, for tests of the build methods."""
+
+import random
+
+import polars as pl
+
+SEEDED = {"positive": ["great", "love", "wonderful", "happy"], "negative": ["awful", "hate", "terrible", "angry"]}
+# No seed lexicon has these, so a build can only learn them from the company that they keep.
+PLANTED = {"positive": ["zesty", "snug", "top notch"], "negative": ["soggy", "clunky", "rip off"]}
+TOPICS = {"positive": ["canadian", "Zorblat"], "negative": ["immigrants", "Quuxley"]}
+FILLER = [
+    first + second for first in ("ta", "bo", "ki", "mu", "re", "lo") for second in ("vix", "dran", "plo", "gust", "nek")
+]
+
+
+def tweets(count=3000, seed=0):
+    """`text` and `label`, a third of each class."""
+    chance, rows = random.Random(seed), []
+    for number in range(count):
+        label = ("positive", "negative", "neutral")[number % 3]
+        words = chance.sample(FILLER, 5)
+        if label != "neutral":
+            words += chance.sample(SEEDED[label], 2)
+            words += [chance.choice(group[label]) for group in (PLANTED, TOPICS) if chance.random() < 0.6]
+        chance.shuffle(words)
+        rows.append(("the " + " ".join(words), label))
+    return pl.DataFrame(rows, schema=["text", "label"], orient="row")
+
+
+def ingest(db, corpus="made", labels=False, **options):
+    tweets(**options).write_csv(f"{corpus}.csv")
+    db.ingest(f"{corpus}.csv", corpus=corpus, no_labels=not labels)
+    return corpus
+
+
+def values(lexicon):
+    return dict(lexicon.entries.select("term", "value").rows())

@@ -13,6 +13,7 @@ from lexdb.classify.snapshot import Snapshot
 from lexdb.store.scanned import NO_LABEL, Chunk
 from lexdb.text.jit import Array
 from lexdb.text.language import Language
+from lexdb.text.scanner import Scan
 
 UNDECIDED = 3
 
@@ -32,7 +33,7 @@ class Labeller:
         classes = chunk.labels.copy()
         for seed in self.seeds:
             verdicts = seed.verdicts(chunk.scan())
-            scores = verdicts.scores * _to_afinn_scale(seed.snapshot)
+            scores = verdicts.scores * afinn_scale(seed.snapshot)
             undecided = (
                 (chunk.labels == NO_LABEL) & (verdicts.labels != UNSCORED) & np.isin(classes, (UNDECIDED, NEUTRAL))
             )
@@ -69,19 +70,27 @@ def class_counts(job: Job, language: Language, terms: pl.Series, labeller: Label
     return ClassCounts(scored, *(tweets[name].item() for name in ("positive", "negative", "own_labels")))
 
 
-def _to_afinn_scale(seed: Snapshot) -> float:
+def afinn_scale(seed: Snapshot) -> float:
     return 5 / (float(seed.entries["value"].abs().max() or 0) or 5)  # type: ignore[arg-type]
 
 
-def _occurrences(candidates: Classifier, labeller: Labeller, chunk: Chunk) -> pl.DataFrame:
-    """A term counts once in a tweet, and not where it is negated: "not happy" is no evidence about "happy"."""
-    matches = candidates.match(candidates.vocabulary.encode(chunk.scan()))
+def terms_in_tweets(candidates: Classifier, scan: Scan) -> tuple[Array, Array, Array]:
+    """Each tweet and term that it holds, with the term's summed intensity there.
+
+    A term counts once in a tweet, and not where it is negated: "not happy" is no evidence about "happy".
+    """
+    matches = candidates.match(candidates.vocabulary.encode(scan))
     pairs = (row_numbers(matches.bounds).astype(np.int64) << 32 | matches.entries)[~matches.negated]
-    pairs.sort()
-    pairs = pairs[np.diff(pairs, prepend=-1) != 0]
-    tweets = len(chunk.labels)
-    rows = np.concatenate([np.arange(tweets), pairs >> 32])
-    entries = np.concatenate([np.full(tweets, -1), pairs & 0xFFFFFFFF]).astype(np.int32)
-    return pl.DataFrame(
-        {"entry": entries, "class": labeller.classes(chunk)[rows], "own_label": (chunk.labels != NO_LABEL)[rows]}
-    )
+    order = np.argsort(pairs, kind="stable")
+    firsts = np.flatnonzero(np.diff(pairs[order], prepend=-1))
+    intensities = np.add.reduceat(matches.intensities[~matches.negated][order], firsts) if len(firsts) else np.empty(0)
+    distinct = pairs[order[firsts]]
+    return distinct >> 32, (distinct & 0xFFFFFFFF).astype(np.int32), intensities
+
+
+def _occurrences(candidates: Classifier, labeller: Labeller, chunk: Chunk) -> pl.DataFrame:
+    rows, entries, _ = terms_in_tweets(candidates, chunk.scan())
+    rows = np.concatenate([np.arange(len(chunk.labels)), rows])
+    entries = np.concatenate([np.full(len(chunk.labels), -1, np.int32), entries])
+    own_label = (chunk.labels != NO_LABEL)[rows]
+    return pl.DataFrame({"entry": entries, "class": labeller.classes(chunk)[rows], "own_label": own_label})

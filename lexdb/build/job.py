@@ -17,7 +17,17 @@ class Job:
     labelled: pl.DataFrame  # `text`, `label` and `text_key` of its labelled tweets, for methods that ask for them
     seeds: list[Snapshot]
     rules: Rules
+    base: Snapshot | None = None  # the seed that is being adapted, if any
     _kept: dict[tuple[Any, ...], Any] = field(default_factory=dict)
+
+    @property
+    def word_lists(self) -> list[Snapshot]:
+        """The seeds that people wrote. Their words are trusted to be sentiment, as a learned seed's are not."""
+        return [
+            seed
+            for seed in self.seeds
+            if seed.provenance.method == "import" and "exported" not in seed.provenance.parameters
+        ]
 
     def once(self, stage: Callable[..., Any], *arguments: Any) -> Any:
         """`stage(self, *arguments)`, remembered, so that a search recounts only what a parameter changes."""

@@ -9,6 +9,7 @@ import polars as pl
 
 from lexdb.build.job import Built, Job
 from lexdb.build.methods import find_method
+from lexdb.build.stopwords import with_entropy_stopwords
 from lexdb.classify.rules import Rules
 from lexdb.classify.snapshot import SNAPSHOT_SETTINGS, Provenance, Snapshot
 from lexdb.errors import LexdbError
@@ -23,6 +24,7 @@ from lexdb.text.language import load_language
 @dataclass(frozen=True)
 class _AnyMethod:
     size: int | None = integer(None, 1)
+    entropy_stopwords: int = integer(0)  # this many from the corpus, in place of the language's list
 
 
 class Recipe:
@@ -36,7 +38,7 @@ class Recipe:
         reject_unknown(
             settings, [*SNAPSHOT_SETTINGS, *setting_names(_AnyMethod), *setting_names(self.method.parameters)]
         )
-        self.parameters, self.size = configure(self.method.parameters, settings), configure(_AnyMethod(), settings).size
+        self.parameters, self.common = configure(self.method.parameters, settings), configure(_AnyMethod(), settings)
         # A lexicon that is being adapted hands on its cue words and rules; a mere seed does not.
         self.base = seeds[0] if seeds and method in ("fit", "adapt") and is_adaptable(seeds[0], method) else None
         language = self.base.language if self.base else load_language(corpora[0]["lang"])
@@ -61,17 +63,22 @@ class Recipe:
                     "corpus/learnable", corpora=names, held_out=left_out, lang=self.language.code
                 )
                 corpus = ScannedCorpus(map(noting_labels, tweets), self.language, sql, folder, limits.threads)
-            yield Job(corpus, pl.concat(labelled).sort("text_key", "label"), self.seeds, self.rules)
+            yield Job(corpus, pl.concat(labelled).sort("text_key", "label"), self.seeds, self.rules, self.base)
 
     def build(self, job: Job, parameters: Any = None) -> Built:
+        entropy = None
+        if self.common.entropy_stopwords:
+            job, entropy = job.once(with_entropy_stopwords, self.common.entropy_stopwords)
         built = self.method.build(job, parameters or self.parameters)
-        snapshot = built.snapshot.strongest(self.size) if self.size else built.snapshot
+        if entropy is not None:
+            built.evidence["word_entropy"] = entropy
+        snapshot = built.snapshot.strongest(self.common.size) if self.common.size else built.snapshot
         seeds = [{"lexicon": seed.provenance.reference, "content_hash": seed.content_hash} for seed in self.seeds]
         credits = dict.fromkeys(line for seed in self.seeds for line in (seed.provenance.credit or "").splitlines())
         provenance = Provenance(
             method=self.name,
             parent=self.base.provenance.reference if self.base else None,
-            parameters=asdict(built.parameters) | {"size": self.size, "seeds": seeds},
+            parameters=asdict(built.parameters) | asdict(self.common) | {"seeds": seeds},
             corpora=self.corpora,
             credit="\n".join(credits) or None,
         )

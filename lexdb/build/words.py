@@ -49,7 +49,7 @@ def corpus_words(job: Job, least_count: int, keep_topics: bool) -> CorpusWords:
     flags = pl.col("flags")
     symbol = (flags & SYMBOL) != 0
     modifier = among([*language.intensifiers, *language.trailing_intensifiers, *language.contrasts])
-    seeded = among(term for seed in job.seeds for term in seed.entries.filter(pl.col("value") != 0)["term"])
+    seeded = among(term for seed in job.word_lists for term in seed.entries.filter(pl.col("value") != 0)["term"])
     topic = pl.col("form").is_in(list(topic_forms(language.code, vocabulary))) | (
         is_name() & ~seeded & ~among(language.stopwords)
     )

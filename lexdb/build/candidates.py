@@ -1,0 +1,101 @@
+"""The terms that a fit may give weight to, each with its starting values and priors."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from lexdb.build.fuzzy import memberships
+from lexdb.build.job import Job
+from lexdb.build.ngrams import candidate_terms, frequent_ngrams
+from lexdb.build.priors import seed_values, term_priors
+from lexdb.build.topics import without_topics
+from lexdb.build.words import CorpusWords, corpus_words
+from lexdb.classify.classifier import Classifier
+from lexdb.classify.rules import Rules
+from lexdb.classify.snapshot import Snapshot
+from lexdb.classify.terms import term_keys
+from lexdb.text.jit import Array
+from lexdb.text.language import Language
+from lexdb.text.scanner import Utf8, batches
+from lexdb.text.tokens import SYMBOL
+from lexdb.text.vocabulary import Vocabulary
+
+MIN_COLLOCATION = 2.0
+LEAST_LABELLED_PHRASES = 4
+# How far an entry may stray from its priors. A word that no seed knows is more often a subject than a feeling.
+KNOWN_FREEDOM, UNKNOWN_FREEDOM = 1.0, 0.7
+FUZZY_WEIGHT = 0.5
+BASE_PRIOR_SCALE = 0.3  # a fitted base has weighed its priors already
+
+
+@dataclass(frozen=True)
+class Candidates:
+    language: Language
+    terms: pl.DataFrame  # in a snapshot's order: term, n, symbol, value, subjectivity, in_base, freedom
+    priors: Array
+    evidence: dict[str, pl.DataFrame]
+
+    def where(self, keep: Array) -> "Candidates":
+        return replace(self, terms=self.terms.filter(keep), priors=self.priors[keep])
+
+
+def fit_candidates(job: Job, max_ngram: int, floor: int, keep_topics: bool, fuzzy_priors: bool) -> Candidates:
+    words: CorpusWords = job.once(corpus_words, floor, keep_topics)
+    ngrams = job.once(frequent_ngrams, max_ngram, floor, keep_topics)
+    found = candidate_terms(ngrams, MIN_COLLOCATION)
+    phrases = _met_in_labelled(job, words.language, found.filter(pl.col("n") > 1)["term"])
+    # A name may be any word, so the guard covers what is learned; from a seed only listed topics are taken away.
+    listed = [seed.entries.select("term") for seed in job.word_lists]
+    zero = {"value": 0.0, "subjectivity": 0.0, "in_base": False}
+    inherited = [it.with_columns(**zero) for it in listed]
+    if job.base:
+        inherited.insert(0, job.base.entries.select("term", "value", "subjectivity", in_base=True))
+    learned = pl.concat([found.filter(pl.col("n") == 1)["term"], phrases]).to_frame().with_columns(**zero)
+    carried = pl.concat([learned.clear(), *inherited])
+    carried = carried if keep_topics else without_topics(carried, words.language)
+    modifiers = [*words.language.stopwords, *words.language.contrasts]
+    carried = carried.filter(pl.col("in_base") | ~pl.col("term").is_in(modifiers))
+    terms = _distinct(
+        pl.concat([carried.filter("in_base"), learned, carried.filter(~pl.col("in_base"))]), words.language
+    )
+
+    known = np.any(
+        [seed_values(seed, terms["term"]) != 0 for seed in job.word_lists] + [terms["symbol"].to_numpy()], axis=0
+    )
+    terms = terms.with_columns(freedom=np.where(known, KNOWN_FREEDOM, UNKNOWN_FREEDOM))
+    priors = term_priors(job, words, terms) * (BASE_PRIOR_SCALE if job.base else 1)
+    if fuzzy_priors:
+        # They come from the same labels, so a learned weight would trust them blindly; they get a fixed one.
+        fuzzy = terms.join(
+            memberships(job, words.language, terms["term"], sigmoid=False), "term", "left", maintain_order="left"
+        )
+        seen = fuzzy["positive"] + fuzzy["negative"]
+        lean = (fuzzy["positive_membership"] - fuzzy["negative_membership"]) * seen / (seen + 2)
+        terms = terms.with_columns(pl.col("value") + FUZZY_WEIGHT * lean.fill_null(0))
+    return Candidates(words.language, terms, priors, {"ngram_counts": ngrams.drop("candidate")})
+
+
+def _met_in_labelled(job: Job, language: Language, phrases: pl.Series) -> pl.Series:
+    finder = Classifier(Snapshot(pl.DataFrame({"term": phrases, "value": 1.0}), language, Rules(classifier="sigmoid")))
+    counts = np.zeros(len(phrases), np.int64)
+    for texts in batches(job.labelled["text"]):
+        counts += np.bincount(
+            finder.match(finder.vocabulary.encode(finder.scan(Utf8.of(texts)))).entries, minlength=len(counts)
+        )
+    return finder.snapshot.entries["term"].filter(counts >= LEAST_LABELLED_PHRASES)
+
+
+def _distinct(terms: pl.DataFrame, language: Language) -> pl.DataFrame:
+    """The first of the terms that match the same text, less a seed's emoticons that this language would cut up."""
+    written = terms["term"].to_list()
+    words = Vocabulary(language, written).terms
+    symbol = np.append((words.flags & SYMBOL) != 0, False)[words.bounds[:-1]]
+    keys = pl.Series(
+        [None if isinstance(key, str) else str(key) for key in term_keys(language, written)], dtype=pl.String
+    )
+    terms = terms.with_columns(key=keys, n=np.diff(words.bounds), symbol=symbol & (np.diff(words.bounds) == 1))
+    whole = (
+        pl.col("in_base") | pl.col("symbol") | pl.col("term").str.contains(r"^\p{L}[\p{L}\p{M}\d' -]*[\p{L}\p{M}\d]$")
+    )
+    return terms.filter(whole & pl.col("key").is_not_null()).unique("key", keep="first").drop("key").sort("term")

@@ -1,0 +1,114 @@
+"""What is known of each term before its labels are read: the seeds' values, and what unlabelled tweets show."""
+
+import functools
+import unicodedata
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+from scipy.sparse import linalg
+
+from lexdb.build.classes import UNDECIDED, afinn_scale, terms_in_tweets
+from lexdb.build.contexts import context_counts
+from lexdb.build.job import Job
+from lexdb.build.words import CorpusWords
+from lexdb.classify.classifier import Classifier
+from lexdb.classify.rules import NEGATIVE, NEUTRAL, POSITIVE, Rules
+from lexdb.classify.snapshot import Snapshot
+from lexdb.store.scanned import NO_LABEL, Chunk
+from lexdb.text.jit import Array
+from lexdb.text.scanner import Utf8
+
+LEAST_TWEETS_FOR_PMI = 2_000
+LEAST_TWEETS_FOR_CONTEXTS = 50_000
+CUT = 2.0  # on AFINN's scale
+SMOOTHING = 12.0
+CONTEXT_WORDS = 6_000
+DIMENSIONS = 150
+# The penalty on a prior's weight falls with the square of its scale: seeds and PMI are nearly free.
+SEED_SCALE, CONTEXT_SCALE = 3.0, 2.0
+
+
+def seed_values(seed: Snapshot, terms: pl.Series) -> Array:
+    """Each term's value where it is a whole entry of the seed, from -1 to 1."""
+    classifier = Classifier(replace(seed, rules=Rules(negation=False, intensification=False)))
+    words = classifier.vocabulary.encode(classifier.scan(Utf8.of(terms)))
+    matches = classifier.match(words)
+    rows = np.flatnonzero(np.diff(matches.bounds) == 1)
+    found = matches.bounds[rows]
+    whole = matches.stops[found] - matches.starts[found] == np.diff(words.bounds)[rows]
+    values = np.zeros(len(terms))
+    values[rows[whole]] = matches.contributions[found[whole]] * afinn_scale(seed) / 5
+    return values
+
+
+def term_priors(job: Job, words: CorpusWords, terms: pl.DataFrame) -> Array:
+    """A row for each of `terms` (`term`, `n`, `symbol`). A phrase inherits from its words, so it has only its seeds'."""
+    single, symbol = (terms["n"] == 1).to_numpy(), terms["symbol"].to_numpy()
+    columns = [single * 0.3, symbol * 0.3]
+    for seed in job.seeds:
+        values = seed_values(seed, terms["term"])
+        if seed in job.word_lists:
+            values = np.where(symbol & (values == 0), _by_emoji_name(seed, terms), values)
+            columns += [values > 0, values < 0]
+        columns += [np.maximum(values, 0), np.minimum(values, 0)]
+    unlabelled = job.corpus.rows - job.corpus.labelled
+    if unlabelled >= LEAST_TWEETS_FOR_PMI and job.seeds:
+        evidence = terms.join(
+            company_pmi(job, words, terms.filter(single)["term"]), "term", "left", maintain_order="left"
+        )
+        pmi, subjectivity = (evidence[name].fill_null(0).to_numpy() / 2 for name in ("pmi", "subjectivity"))
+        polar = [np.maximum(pmi, 0), np.minimum(pmi, 0)]
+        columns += [*polar, pmi * np.abs(pmi), subjectivity, pmi * symbol]
+    priors = np.column_stack(columns) * SEED_SCALE
+    if job.corpus.rows >= LEAST_TWEETS_FOR_CONTEXTS:
+        vectors = np.zeros((len(terms), DIMENSIONS))
+        vectors[single] = _context_vectors(job, words, terms.filter(single)["term"])
+        priors = np.hstack([priors, vectors * CONTEXT_SCALE])
+    return priors
+
+
+def company_pmi(job: Job, words: CorpusWords, terms: pl.Series) -> pl.DataFrame:
+    """Sentiment PMI by what the seeds make of the rest of each unlabelled tweet.
+
+    Leaving the term's own value out puts a seed's words and all others on one footing.
+    """
+    candidates = Classifier(Snapshot(pl.DataFrame({"term": terms, "value": 1.0}), words.language, job.rules))
+    judges = job.word_lists or job.seeds[:1]
+    own = np.mean([5 * seed_values(seed, candidates.snapshot.entries["term"]) for seed in judges], axis=0)
+    view = functools.partial(_company, candidates, list(map(Classifier, judges)), own)
+    counts = job.corpus.count("build/class_counts", occurrences=view)
+    numbered = candidates.snapshot.entries.select("term").with_row_index("entry")
+    return job.corpus.sql.frame("build/sentiment_pmi", counts=counts, candidates=numbered, smoothing=SMOOTHING)
+
+
+def _company(candidates: Classifier, judges: list[Classifier], own: Array, chunk: Chunk) -> pl.DataFrame:
+    scan = chunk.scan()
+    scores = np.mean([judge.verdicts(scan).scores * afinn_scale(judge.snapshot) for judge in judges], axis=0)
+    rows, entries, intensities = terms_in_tweets(candidates, scan)
+    rest = scores[rows] - own[entries] * intensities
+    classes = np.select([rest >= CUT, rest <= -CUT, np.abs(rest) < CUT / 4], [POSITIVE, NEGATIVE, NEUTRAL], UNDECIDED)
+    return pl.DataFrame({"entry": entries, "class": classes, "own_label": False}).filter(chunk.labels[rows] == NO_LABEL)
+
+
+def _by_emoji_name(seed: Snapshot, terms: pl.DataFrame) -> Array:
+    """What the seed makes of "face with tears of joy". Only faces, hearts and hands mean what they are called."""
+    names = [unicodedata.name(term[0], "") if symbol else "" for term, symbol in terms.select("term", "symbol").rows()]
+    telling = pl.Series([name if any(it in name for it in ("FACE", "HEART", "HAND")) else "" for name in names])
+    classifier = Classifier(seed)
+    return np.clip(classifier.verdicts(classifier.scan(Utf8.of(telling))).scores * afinn_scale(seed) / 5, -0.5, 0.5)
+
+
+def _context_vectors(job: Job, words: CorpusWords, terms: pl.Series) -> Array:
+    """Positive PMI with context words, reduced by SVD. Length shows how much evidence there is."""
+    counts = context_counts(job, words, terms, words.table["word"].head(CONTEXT_WORDS)).tocoo()
+    by_term, by_context = counts.sum(axis=1), counts.sum(axis=0) ** 0.75
+    counts.data = np.maximum(np.log(counts.data * by_context.sum() / (by_term[counts.row] * by_context[counts.col])), 0)
+    matrix = counts.tocsr().astype(np.float32)
+    matrix.eliminate_zeros()
+    vectors = np.zeros((len(terms), DIMENSIONS))
+    if (rank := min(DIMENSIONS, min(matrix.shape) - 1)) > 0:
+        left, strengths, _ = linalg.svds(matrix, rank, v0=np.ones(min(matrix.shape), np.float32), tol=1e-2)
+        vectors[:, :rank] = left * np.sqrt(strengths)
+    evidence = by_term / (by_term + 1000)
+    return np.asarray(vectors * (evidence / np.maximum(np.linalg.norm(vectors, axis=1), 1e-9))[:, None])

@@ -38,6 +38,7 @@ class Recipe:
         reject_unknown(
             settings, [*SNAPSHOT_SETTINGS, *setting_names(_AnyMethod), *setting_names(self.method.parameters)]
         )
+        self.fixed = frozenset(settings)
         self.parameters, self.common = configure(self.method.parameters, settings), configure(_AnyMethod(), settings)
         # A lexicon that is being adapted hands on its cue words and rules; a mere seed does not.
         self.base = seeds[0] if seeds and method in ("fit", "adapt") and is_adaptable(seeds[0], method) else None

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -66,6 +66,7 @@ class Vocabulary:
     """Numbers the forms in `terms`. Safe to share between threads."""
 
     def __init__(self, language: Language, terms: Sequence[str]) -> None:
+        self._made_from = language, terms
         self.scanner = Scanner(language)
         scan = self.scanner.scan(Utf8.of_few(terms))
         spellings = scan.spellings()
@@ -78,6 +79,9 @@ class Vocabulary:
         self._initial_table = self._table = self._number(scan, spellings)
         self._initial_count = self._count = int(np.count_nonzero(self._table[:, 1]))
         self.terms = self.encode(scan)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Vocabulary, self._made_from
 
     def __len__(self) -> int:
         return len(self._ids) + UNKNOWN + 1

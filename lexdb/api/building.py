@@ -1,12 +1,15 @@
 """`build` and `tune`."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
 
-from lexdb.api.base import Commands, Lexica, Names, as_names, check_name
+from lexdb.api.base import Commands, Lexica, Names, as_names, check_name, read_options, uses_spark
 from lexdb.builtin import BUILTIN_NAMES
 from lexdb.classify.lexicon import Lexicon
 from lexdb.classify.snapshot import Snapshot
 from lexdb.errors import LexdbError
+from lexdb.formats.sources import Paths
 from lexdb.progress import log
 from lexdb.settings import Settings
 from lexdb.text.language import load_language
@@ -14,6 +17,7 @@ from lexdb.text.language import load_language
 if TYPE_CHECKING:
     import polars as pl
 
+    from lexdb.build.job import Job
     from lexdb.build.recipe import Recipe
 
 
@@ -21,7 +25,7 @@ class Building(Commands):
     def build(
         self,
         name: str,
-        corpus: Names,
+        corpus: Names = (),
         *,
         method: str | None = None,
         seed: Lexica = (),
@@ -31,16 +35,35 @@ class Building(Commands):
         set: Settings | None = None,
         credit: str | None = None,
         note: str | None = None,
+        input: Paths = (),
+        engine: str = "local",
+        master: str | None = None,
+        **options: Any,
     ) -> Lexicon:
-        """Learn the next version of `name`. With no method and no seed, adapt the built-in lexicon to the corpus."""
+        """Learn the next version of `name`. With no method and no seed, adapt the built-in lexicon to the corpus.
+
+        Spark learns by PMI from the files in `input`, which it reads with `ingest`'s `options`.
+        """
         from lexdb.evaluate.tuning import tune
 
         check_name(name)
         if search and not tune_on:
             raise LexdbError("--search needs labelled tweets to choose by; name them with --tune-on")
-        recipe = self._recipe(as_names(corpus), method, seed, set or {}, lang)
+        if uses_spark(engine, master):
+            if corpus or not input:
+                raise LexdbError("--engine spark reads files, not the store: give --input in place of --corpus")
+            if method not in (None, "pmi"):
+                raise LexdbError("--engine spark builds only by --method pmi")
+            if "entropy_stopwords" in (set or {}):
+                raise LexdbError("--set entropy_stopwords needs the local engine")
+            work = self._spark_job(input, options, master, seed, set or {}, lang)
+        elif input or any(options.values()):
+            read_options(options)
+            raise LexdbError("--input and its read options need --engine spark; or ingest the files, and give --corpus")
+        else:
+            work = self._local_job(self._recipe(as_names(corpus), method, seed, set or {}, lang))
         tuning = self._labelled(as_names(tune_on)) if tune_on else None
-        with recipe.job(self.store, self.limits) as job:
+        with work as (recipe, job):
             if search and tuning is not None:
                 from lexdb.build.search import search_parameters
 
@@ -77,28 +100,75 @@ class Building(Commands):
         log.info("Tuned to a weighted F1 of %.3f", f1)
         return self._save(snapshot.derived("tune", {"tuned_on": as_names(corpus)}, note), name)
 
+    @contextmanager
+    def _local_job(self, recipe: "Recipe") -> Iterator[tuple["Recipe", "Job"]]:
+        with recipe.job(self.store, self.limits) as job:
+            yield recipe, job
+
+    @contextmanager
+    def _spark_job(
+        self,
+        paths: Paths,
+        options: dict[str, Any],
+        master: str | None,
+        seed: Lexica,
+        settings: Settings,
+        lang: str | None,
+    ) -> Iterator[tuple["Recipe", "Job"]]:
+        import polars as pl
+
+        from lexdb.build.job import Job
+        from lexdb.spark.corpus import spark_input
+
+        # Mistakes are found before the cluster does any work.
+        seeds = self._lexica(seed or ())
+        likely = lang or (seeds[0].languages[0] if seeds else "ar" if "stemmer" in settings else "en")
+        self._recipe_for([{"name": "", "lang": likely, "labelled": 0}], "pmi", seeds, settings)
+        if self.store.exists():
+            self.store.require()
+        with spark_input(paths, read_options(options), master, self.limits) as tweets:
+            described = tweets.described | {"lang": lang or tweets.described["lang"]}
+            recipe = self._recipe_for([described], "pmi", seeds, settings)
+            yield recipe, Job(tweets.scanned(recipe.language), pl.DataFrame(), recipe.seeds, recipe.rules, recipe.base)
+
     def _recipe(
         self, corpora: list[str], method: str | None, seed: Lexica, settings: Settings, lang: str | None = None
     ) -> "Recipe":
-        from lexdb.build.methods import find_method
-        from lexdb.build.recipe import Recipe
         from lexdb.store.corpora import describe_corpora
 
+        if not corpora:
+            raise LexdbError("name a corpus with --corpus")
         with self.store.reading() as session:
             described = describe_corpora(session, corpora)
+        return self._recipe_for(described, method, seed, settings, lang)
+
+    def _recipe_for(
+        self,
+        described: list[dict[str, Any]],
+        method: str | None,
+        seed: Lexica,
+        settings: Settings,
+        lang: str | None = None,
+    ) -> "Recipe":
+        from lexdb.build.methods import find_method
+        from lexdb.build.recipe import Recipe
+
         seeds = self._lexica(seed or ())
         code = lang or described[0]["lang"]
         if others := [it["name"] for it in described if it["lang"] != code] + [
             it.reference for it in seeds if code not in it.languages
         ]:
             raise LexdbError(f"a build is in one language, here {code}, and these are in another: {', '.join(others)}")
+        morphology = load_language(code).morphology
+        # An explicit fit starts from word lists: the built-in may have seen the tweets that it is then measured on.
+        usual_seeds = {None: code, "adapt": code, "fit": morphology.WORD_LISTS}.get(method, morphology.DEFAULT_SEED)
         if method is None:
             method = "pmi" if seeds else "fit" if any(it["labelled"] for it in described) else "adapt"
         if not find_method(method).uses_seeds:
             if seeds:
                 raise LexdbError(f"--method {method} learns from labels alone, and takes no --seed")
         elif not seeds:
-            seeds = self._lexica(code if method in ("fit", "adapt") else load_language(code).morphology.DEFAULT_SEED)
+            seeds = self._lexica(usual_seeds)
         return Recipe(method, described, [it.snapshot for it in seeds], settings)
 
     def _labelled(self, corpora: list[str]) -> "pl.DataFrame":

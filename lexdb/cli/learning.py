@@ -10,7 +10,7 @@ from lexdb.cli.options import connect, pairs
 
 def build(
     name: Annotated[str, Argument(help="The lexicon's name. Each build makes its next version.")],
-    corpus: flag.Corpora,
+    corpus: Annotated[list[str] | None, Option(help="A corpus. May be repeated.")] = None,
     method: Annotated[
         str | None,
         Option(help="pmi, graph, hybrid, fit, adapt, sigmoid or jaccard. By default the built-in lexicon is adapted."),
@@ -22,23 +22,25 @@ def build(
     lang: Annotated[str | None, Option(help="en or ar. By default, the corpus's.")] = None,
     credit: flag.Credit = None,
     note: flag.Note = None,
+    engine: flag.Engine = "local",
+    master: flag.Master = None,
+    input: Annotated[list[str] | None, Option(help="For Spark: a file, folder or glob. May be repeated.")] = None,
+    input_format: Annotated[str | None, Option(help="parquet or jsonl.")] = None,
+    text_column: flag.TextColumn = None,
+    id_column: flag.IdColumn = None,
+    time_column: flag.TimeColumn = None,
+    label_column: flag.TextColumn = None,
+    label_map: Annotated[str | None, Option(help="Such as 0=negative,4=positive.")] = None,
+    no_labels: Annotated[bool, Option("--no-labels", help="Read no labels from --input.")] = False,
+    skip_bad: flag.SkipBad = False,
     db: flag.Db = None,
     threads: flag.Threads = None,
     memory_limit: flag.MemoryLimit = None,
 ) -> None:
-    """Build a lexicon from corpora."""
-    connect(db, threads, memory_limit).build(
-        name,
-        corpus,
-        method=method,
-        seed=seed or (),
-        tune_on=tune_on or (),
-        search=search,
-        set=pairs(set),
-        lang=lang,
-        credit=credit,
-        note=note,
-    )
+    """Build a lexicon from corpora, or with Spark from files."""
+    given = dict(locals()) | {"set": pairs(set)}
+    given |= {repeated: given[repeated] or () for repeated in ("corpus", "seed", "tune_on", "input")}
+    connect(*map(given.pop, ("db", "threads", "memory_limit"))).build(**given)
 
 
 def tune(

@@ -1,13 +1,13 @@
 """A corpus scanned once to scratch files, and counted from there as often as a command needs."""
 
 import pickle
+import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
-import pyarrow as pa
 
 from lexdb.classify.classifier import row_numbers
 from lexdb.classify.rules import LABELS, UNSCORED
@@ -57,6 +57,37 @@ class Chunk(NamedTuple):
 View = Callable[[Chunk], pl.DataFrame]
 
 
+def scan_chunks(tweets: Iterable[pl.DataFrame], language: Language, threads: int) -> Iterator[Chunk]:
+    scanner = Scanner(language)
+    slices = (part for batch in tweets for part in (list(batch.iter_slices(CHUNK_ROWS)) or [batch]))
+    return in_parallel(lambda part: Chunk.of(part, scanner), slices, threads)
+
+
+class ChunkFiles:
+    """Pickled chunks in a scratch folder."""
+
+    def __init__(self, folder: Path, threads: int) -> None:
+        self._folder, self._threads = Path(tempfile.mkdtemp(dir=folder)), threads
+        self._files: list[Path] = []
+
+    def __len__(self) -> int:
+        return len(self._files)
+
+    def add(self, pickled: bytes) -> None:
+        self._files.append(self._folder / str(len(self._files)))
+        self._files[-1].write_bytes(pickled)
+
+    def tables(self, inputs: dict[str, Any], advance: Callable[[int], None] = lambda _: None) -> dict[str, Any]:
+        """A step's inputs, in which each `View` has become a table that is made chunk by chunk as it is read."""
+
+        def frames(view: View) -> Iterator[pl.DataFrame]:
+            for frame in in_parallel(lambda file: view(pickle.loads(file.read_bytes())), self._files, self._threads):
+                advance(1)
+                yield frame
+
+        return {name: arrow_stream(frames(it)) if callable(it) else it for name, it in inputs.items()}
+
+
 class ScannedCorpus:
     """`tweets` are batches with `text` and `label`; there is at least one."""
 
@@ -65,35 +96,25 @@ class ScannedCorpus:
     ) -> None:
         self.sql, self.language, self.threads = sql, language, threads
         self.rows = self.labelled = 0
-        self._files: list[Path] = []
-        scanner = Scanner(language)
-        slices = (part for batch in tweets for part in (list(batch.iter_slices(CHUNK_ROWS)) or [batch]))
+        self._chunks = ChunkFiles(folder, threads)
         with progress("Scanning") as advance:
-            for chunk in in_parallel(lambda part: Chunk.of(part, scanner), slices, threads):
-                self._files.append(folder / f"chunk-{id(self)}-{len(self._files)}")
-                self._files[-1].write_bytes(pickle.dumps(chunk))
+            for chunk in scan_chunks(tweets, language, threads):
+                self._chunks.add(pickle.dumps(chunk))
                 self.rows += len(chunk.labels)
                 self.labelled += int((chunk.labels != NO_LABEL).sum())
                 advance(len(chunk.labels))
 
     def count(self, step: str, floor: int = 1, /, **inputs: Any) -> pl.DataFrame:
-        """Run a step over the whole corpus. An input that is a `View` becomes a table, made chunk by chunk."""
-        with progress(step.rpartition("/")[2].replace("_", " ").capitalize(), len(self._files)) as advance:
-            tables = {name: self._stream(view, advance) for name, view in inputs.items() if callable(view)}
-            return self.sql.frame(step, **inputs | tables | {"floor": floor})
+        """Run a step over the whole corpus. An input that is a `View` becomes a table."""
+        with progress(step.rpartition("/")[2].replace("_", " ").capitalize(), len(self._chunks)) as advance:
+            return self.sql.frame(step, **self._chunks.tables(inputs, advance), floor=floor)
 
     def words(self, floor: int) -> pl.DataFrame:
         """Spellings that occur `floor` times or more, commonest first, with their `flags` and how they are written."""
-        counted = self.count("build/word_counts", floor, tokens=_tokens)
-        return self.count("build/spellings", spellings=_spellings, counted=counted)
+        return self._spell(self.count("build/word_counts", floor, tokens=_tokens))
 
-    def _stream(self, view: View, advance: Callable[[int], None]) -> pa.RecordBatchReader:
-        def frames() -> Iterator[pl.DataFrame]:
-            for frame in in_parallel(lambda file: view(pickle.loads(file.read_bytes())), self._files, self.threads):
-                advance(1)
-                yield frame
-
-        return arrow_stream(frames())
+    def _spell(self, counted: pl.DataFrame) -> pl.DataFrame:
+        return self.count("build/spellings", spellings=spellings_in, counted=counted)
 
 
 def class_numbers(labels: pl.Series) -> Array:
@@ -110,7 +131,7 @@ def _tokens(chunk: Chunk) -> pl.DataFrame:
     return pl.DataFrame({"key": keys, "is_inner": is_inner, "capitalised": capitalised, "hashtag": hashtag})
 
 
-def _spellings(chunk: Chunk) -> pl.DataFrame:
+def spellings_in(chunk: Chunk) -> pl.DataFrame:
     words = pl.Series([chunk.characters.tobytes().decode("utf-32-le")]).str.split("\n")[0][:-1]
     flags = chunk.distinct.flags & ~np.uint16(PUNCTUATION | CAPITALISED | HASHTAG)
     return pl.DataFrame({"key": chunk.distinct.keys, "word": words, "flags": flags})

@@ -1,0 +1,87 @@
+"""What an executor does with one partition of a build: the local engine's steps, in a scratch database of its own."""
+
+import pickle
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
+import sqlalchemy as sa
+
+from lexdb.resources import Resources
+from lexdb.spark.reading import SplitReader, record_batches
+from lexdb.store import schema
+from lexdb.store.runner import workspace
+from lexdb.store.scanned import NO_LABEL, ChunkFiles, scan_chunks
+from lexdb.text.fingerprints import fingerprints
+from lexdb.text.language import Language
+
+STAGED = pa.schema(
+    dict.fromkeys(("id", "lang", "text", "label"), pa.string())
+    | dict.fromkeys(("text_key", "wording_key", "script", "file", "start", "place"), pa.int64())
+)
+CHUNKS = pa.schema({"rows": pa.int64(), "labelled": pa.int64(), "chunk": pa.binary()})
+REJECTED = -1  # the `script` of a row that stands for a broken record
+_CORPUS = "partition"
+
+
+def stage(reader: SplitReader, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    """Tweets with their keys, and their places in the input."""
+    for split, file in reader.files(batches):
+        place = 0
+        for rows in file.for_storing():
+            if rows.rejects:
+                yield pa.RecordBatch.from_pylist([{"script": REJECTED}] * len(rows.rejects), STAGED)
+            if len(rows.frame):
+                places = {"file": split.file, "start": split.start, "place": pl.int_range(pl.len()) + place}
+                yield from record_batches(
+                    rows.frame.hstack(fingerprints(rows.frame["text"])).with_columns(**places), STAGED
+                )
+                place += len(rows.frame)
+
+
+def scan(language: Language, limits: Resources, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    """Ingest tweets among which are all their copies and near copies, and scan those that a build learns from."""
+    with workspace(limits) as (sql, folder):
+        arrived, staged = folder / "arrived.parquet", folder / "staged.parquet"
+        with pq.ParquetWriter(arrived, STAGED) as writer:
+            for batch in batches:
+                writer.write_batch(batch.cast(STAGED))
+        sql.execute("spark/stage_partition", arrived=str(arrived), staged=str(staged))
+        sql.connection.execute(str(sa.schema.CreateTable(schema.tweets)))
+        sql.execute("ingest/add_tweets", parts=[str(staged)], corpus=_CORPUS, source_id=1, first_id=1)
+        held_out = pl.DataFrame(schema={"text_key": pl.Int64})
+        tweets = sql.batches("corpus/learnable", corpora=[_CORPUS], held_out=held_out, lang=language.code)
+        for chunk in scan_chunks(tweets, language, limits.threads):
+            values = (len(chunk.labels), int((chunk.labels != NO_LABEL).sum()), pickle.dumps(chunk))
+            yield pa.record_batch([[value] for value in values], schema=CHUNKS)
+
+
+def count(
+    step: str, inputs: Any, result: pa.Schema, limits: Resources, batches: Iterable[pa.RecordBatch]
+) -> Iterator[pa.RecordBatch]:
+    """A step's rows for this partition, with no floor. `inputs` is a broadcast."""
+    with workspace(limits) as (sql, folder):
+        chunks = ChunkFiles(folder, limits.threads)
+        for batch in batches:
+            for chunk in batch["chunk"]:
+                chunks.add(chunk.as_py())
+        if len(chunks):
+            for rows in sql.batches(step, **chunks.tables(inputs.value), floor=1):
+                yield from record_batches(signed(rows), result)
+
+
+def signed(rows: pl.DataFrame) -> pl.DataFrame:
+    """Spark has no unsigned integers."""
+    return rows.with_columns(
+        pl.col(pl.UInt64).reinterpret(signed=True), pl.col(pl.UInt8, pl.UInt16, pl.UInt32).cast(pl.Int64)
+    )
+
+
+def restored(rows: pl.DataFrame, types: pl.Schema) -> pl.DataFrame:
+    """The inverse of `signed`."""
+    return rows.select(
+        pl.col(name).reinterpret(signed=False) if dtype == pl.UInt64 else pl.col(name).cast(dtype)
+        for name, dtype in types.items()
+    )

@@ -1,0 +1,57 @@
+"""What is refused before Spark starts. None of this needs Java."""
+
+import subprocess
+import sys
+
+import pytest
+
+from lexdb import LexdbError
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({}, "name a corpus with --corpus"),
+        ({"input": "a.parquet"}, "need --engine spark"),
+        ({"corpus": "c", "no_labels": True}, "need --engine spark"),
+        ({"corpus": "c", "master": "local"}, "add --engine spark"),
+        ({"corpus": "c", "engine": "spark"}, "--input in place of --corpus"),
+        ({"input": "a.parquet", "engine": "spark", "method": "graph"}, "only by --method pmi"),
+    ],
+)
+def test_flags_that_do_not_go_together(db, options, message):
+    with pytest.raises(LexdbError, match=message):
+        db.build("mine", **options)
+
+
+def test_a_missing_pyspark_names_the_extra():
+    program = "import sys; sys.modules['pyspark'] = None; from lexdb.cli import main; main()"
+    command = [sys.executable, "-c", program, "build", "mine", "--input", "a.parquet", "--engine", "spark"]
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert result.returncode == 1
+    assert "lexdb[spark]" in result.stderr
+    assert "Traceback" not in result.stderr
+
+
+def test_a_missing_java_is_named(db, monkeypatch, tmp_path):
+    pytest.importorskip("pyspark")
+    monkeypatch.setenv("JAVA_HOME", str(tmp_path))
+    with pytest.raises(LexdbError, match="needs Java"):
+        db.score("a.parquet", lexicon="afinn", engine="spark")
+
+
+def test_only_additive_steps_are_spread():
+    pytest.importorskip("pyspark")
+    from lexdb.spark.corpus import additive_columns
+
+    assert additive_columns("build/class_counts") == ["positive", "negative", "neutral", "own_labels", "count"]
+    with pytest.raises(LexdbError, match="cannot be added up"):
+        additive_columns("build/spellings")
+
+
+def test_a_password_in_a_path_is_not_kept():
+    pytest.importorskip("pyspark")
+    from lexdb.spark.session import without_passwords
+
+    assert without_passwords("s3a://key:se/cret@bucket/day") == "s3a://bucket/day"
+    assert without_passwords("abfss://container@account/day") == "abfss://container@account/day"

@@ -90,12 +90,12 @@ class Catalogue(Building):
         """One row for each audit and each snapshot's hash: `check`, `ok` and `faults`."""
         from lexdb.store.snapshots import has_snapshot, read_snapshot
 
-        audits = sorted(file.name.removesuffix(".sql") for file in (resources.files("lexdb.sql") / "audits").iterdir())
+        files = (file.name for file in (resources.files("lexdb.sql") / "audits").iterdir())
+        audits = sorted(name.removesuffix(".sql") for name in files if name.endswith(".sql"))
         with self.store.reading() as session:
             faults = {audit: session.sql.frame(f"audits/{audit}")["fault"].head(10).to_list() for audit in audits}
-            for name, version in (
-                session.sql.frame("catalogue/list").filter(kind="lexicon").select("name", "version").rows()
-            ):
+            snapshots = session.sql.frame("catalogue/list").filter(kind="lexicon")
+            for name, version in snapshots.select("name", "version").rows():
                 try:
                     whole = has_snapshot(session, read_snapshot(session, name, version))
                 except (ValueError, TypeError, KeyError, LexdbError, pl.exceptions.PolarsError):
@@ -117,7 +117,6 @@ class Catalogue(Building):
             return rows
         with self.store.reading() as session:
             stored = session.sql.frame("catalogue/list")
-        copies = (pl.col("kind") == "lexicon") & pl.format("{}@{}", "name", "version").is_in(
-            [it.reference for it in builtins]
-        )
+        shipped = pl.format("{}@{}", "name", "version").is_in([it.reference for it in builtins])
+        copies = (pl.col("kind") == "lexicon") & shipped
         return pl.concat([stored.filter(~copies), rows], how="diagonal_relaxed")

@@ -1,5 +1,6 @@
 """`ingest`."""
 
+import functools
 from collections import Counter
 from typing import Any
 
@@ -35,39 +36,26 @@ class Ingesting(Commands):
         if replace and append:
             raise LexdbError("give --replace or --append, not both")
         lang = lang and load_language(lang).code
-        ingestion = Ingestion(check_name(corpus, "corpus"), read_options(options), replace, append)
-        sources = find_sources(files)
-        hashes = [source.sha256() if source.rereadable else None for source in sources]
-        summaries: list[dict[str, Any] | None] = [None] * len(sources)
-        if self.store.exists():
-            with self.store.reading() as session:
-                summaries = [
-                    it and ingestion.already_read(session, source, it) or None
-                    for source, it in zip(sources, hashes, strict=True)
-                ]
+        check_name(corpus, "corpus")
+        sources, reading = find_sources(files), read_options(options)
         with workspace(self.limits) as (_, folder):
-            staged = {
-                index: stage(source, hashes[index], ingestion.options, folder / str(index), self.limits.threads)
-                for index, source in enumerate(sources)
-                if summaries[index] is None
-            }
-            if len(staged) == len(sources) and not any(
-                file.rows or file.skipped or file.rejects for file in staged.values()
-            ):
+            to_scratch = functools.partial(stage, folder=folder, threads=self.limits.threads)
+            ingestion, known_files = Ingestion(corpus, to_scratch, replace, append), []
+            if self.store.exists():
+                with self.store.reading() as session:
+                    known_files = ingestion.known(session)
+            staged = [ingestion.prepare(source, reading, known_files) for source in sources]
+            if all(file.format and not (file.rows or file.skipped or file.rejects) for file in staged):
                 raise sources[0].error("it holds no rows")
             with self.store.writing() as session:
                 known = corpus_languages(session).get(corpus)
                 if known is None:
-                    found = main_language(sum((file.scripts for file in staged.values()), Counter[int]()))
-                    session.core.execute(
-                        schema.corpora.insert().values(name=corpus, lang=lang or found, created_at=now())
-                    )
+                    lang = lang or main_language(sum((file.scripts for file in staged), Counter[int]()))
+                    session.core.execute(schema.corpora.insert().values(name=corpus, lang=lang, created_at=now()))
                 elif lang not in (None, known):
                     raise LexdbError(f"corpus {quoted(corpus)} is {known}, not {lang}; ingest into another --corpus")
-                for index, file in staged.items():
-                    summaries[index] = ingestion.store(session, file)
+                summaries = ingestion.store(session, staged)
         for summary in summaries:
-            assert summary
             log.info("%s", _sentence(summary))
         return pl.DataFrame(summaries)
 

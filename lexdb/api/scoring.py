@@ -3,6 +3,7 @@
 import itertools
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import polars as pl
@@ -16,7 +17,7 @@ from lexdb.formats.columns import Columns
 from lexdb.formats.files import PathLike, check_output
 from lexdb.formats.rows import ReadOptions, Rows
 from lexdb.formats.sources import Paths, Source, find_sources
-from lexdb.formats.tweets import TweetFile, shared_schema
+from lexdb.formats.tweets import TweetFile, conformed, shared_schema
 from lexdb.formats.writers import output_format, write_frames
 from lexdb.progress import log, progress
 from lexdb.resources import in_parallel
@@ -60,7 +61,7 @@ class Scoring(Commands):
         frames = _tallied(frames, tally)
         if kind:
             write_frames(frames, path, kind, reading.verbatim)
-        results = None if kind else pl.concat(frames, how="diagonal_relaxed")
+        results = None if kind else _joined(frames)
         if text is None or tally["unscored"]:
             log.info("%s", _summary(tally))
         return results
@@ -76,7 +77,7 @@ class Scoring(Commands):
         def batches() -> Iterator[tuple[Rows, Columns]]:
             nonlocal schema
             for source in sources:
-                for rows, columns in TweetFile(source, options).for_scoring():
+                for rows, columns in TweetFile(replace(source, live=True), options).for_scoring():
                     tally["skipped"] += rows.skipped.total()
                     for reject in rows.rejects:
                         tally["rejected"] += 1
@@ -92,24 +93,20 @@ class Scoring(Commands):
 
         def scored(batch: tuple[Rows, Columns], threads: int = 1) -> pl.DataFrame:
             frame, columns = batch[0].frame, batch[1]
-            results = score_marked(scorer, frame[columns.text], frame[columns.lang] if columns.lang else None, threads)
-            if schema and frame.schema != schema:
-                frame = pl.concat([pl.DataFrame(schema=schema), frame], how="diagonal_relaxed").cast(schema)
-            return _beside(frame, results)
+            results = score_marked(scorer, columns.texts(frame), frame[columns.lang] if columns.lang else None, threads)
+            return _beside(conformed(frame, schema) if schema else frame, results)
 
         # Reading ahead would hold a live stream's answer back until its next line came.
-        live = not all(source.rereadable for source in sources)
-        frames = (
-            (scored(it, self.limits.threads) for it in batches())
-            if live
-            else in_parallel(scored, batches(), self.limits.threads)
-        )
+        if all(source.rereadable for source in sources):
+            frames = in_parallel(scored, batches(), self.limits.threads)
+        else:
+            frames = (scored(batch, self.limits.threads) for batch in batches())
         first = next(frames, pl.DataFrame(schema={"text": pl.String, **RESULT_SCHEMA}))
         yield from itertools.chain([first], frames)
 
     def _score_corpora(self, scorer: Scorer, names: list[str]) -> Iterator[pl.DataFrame]:
         from lexdb.store.corpora import describe_corpora
-        from lexdb.store.runner import workspace
+        from lexdb.store.runner import workspace, write_scratch
 
         with workspace(self.limits) as (_, folder):
             parts, used = [], set[str]()
@@ -119,10 +116,9 @@ class Scoring(Commands):
                     results = score_marked(scorer, tweets["text"], tweets["lang"], self.limits.threads)
                     used.update(results["sentiment_lexicon"].drop_nulls().unique())
                     parts.append(folder / f"{len(parts)}.parquet")
-                    tweets.hstack(results).write_parquet(parts[-1], compression="lz4")
-            lexica = (
-                [scorer] if isinstance(scorer, Lexicon) else [load_builtin(it.partition("@")[0]) for it in sorted(used)]
-            )
+                    write_scratch(tweets.hstack(results), parts[-1])
+            routed = [reference.partition("@")[0] for reference in sorted(used)]
+            lexica = [scorer] if isinstance(scorer, Lexicon) else list(map(load_builtin, routed))
             with self.store.writing() as session:
                 if describe_corpora(session, names) != described:
                     raise LexdbError("the corpus changed while it was being scored; run the command again")
@@ -144,6 +140,12 @@ def _beside(frame: pl.DataFrame, results: pl.DataFrame) -> pl.DataFrame:
     return (frame.rename({name: f"input_{name}" for name in earlier}) if earlier else frame).hstack(results)
 
 
+def _joined(frames: Iterator[pl.DataFrame]) -> pl.DataFrame:
+    """The results stay last, even if a later file brings new columns."""
+    whole = pl.concat(frames, how="diagonal_relaxed")
+    return pl.DataFrame(sorted(whole, key=lambda column: column.name in RESULT_SCHEMA))
+
+
 def _tallied(frames: Iterator[pl.DataFrame], tally: Counter[str]) -> Iterator[pl.DataFrame]:
     with progress("Scoring") as advance:
         for frame in frames:
@@ -155,9 +157,8 @@ def _tallied(frames: Iterator[pl.DataFrame], tally: Counter[str]) -> Iterator[pl
 
 def _summary(tally: Counter[str]) -> str:
     labels = ("positive", "neutral", "negative")
-    text = f"{sum(tally[it] for it in (*labels, 'unscored')):,} rows: " + ", ".join(
-        f"{tally[it]:,} {it}" for it in labels
-    )
+    rows = sum(tally[label] for label in (*labels, "unscored"))
+    text = f"{rows:,} rows: " + ", ".join(f"{tally[label]:,} {label}" for label in labels)
     others = {
         "unscored": "not scored (no text, or another language or script)",
         "skipped": "records skipped that are no posts",

@@ -6,6 +6,7 @@ import os
 import signal
 import sys
 from contextlib import suppress
+from typing import TextIO
 
 from lexdb.errors import LexdbError, harmless
 from lexdb.progress import log
@@ -13,7 +14,10 @@ from lexdb.progress import log
 
 class _ToStderr(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        print(harmless(record.getMessage()), file=sys.stderr)
+        try:
+            print(harmless(record.getMessage()), file=sys.stderr)
+        except OSError:  # `2>&1 | head` must not stop a command before it has stored its work
+            _silence(sys.stderr)
 
 
 def main() -> None:
@@ -30,15 +34,18 @@ def main() -> None:
     except LexdbError as error:
         log.error("error: %s", error)
         sys.exit(1)
+    except MemoryError:
+        log.error("error: out of memory; lower --threads, or set --memory-limit")
+        sys.exit(1)
     except OSError as error:
         if not isinstance(error, BrokenPipeError):
             log.error("error: %s", f"{error.filename}: {error.strerror}" if error.filename else error)
-        _drop_stdout()
+        _silence(sys.stdout)
         sys.exit(0 if isinstance(error, BrokenPipeError) else 1)
     finally:
         gc.freeze()
 
 
-def _drop_stdout() -> None:
+def _silence(stream: TextIO) -> None:
     with suppress(OSError):
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

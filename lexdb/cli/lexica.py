@@ -74,13 +74,9 @@ def drop(
 ) -> None:
     """Remove a lexicon or a corpus."""
     if not yes and (lexicon is None) != (corpus is None):
-        what = (
-            f"corpus {quoted(corpus)}"
-            if lexicon is None
-            else quoted(lexicon)
-            if "@" in lexicon
-            else f"every version of {quoted(lexicon)}"
-        )
+        what = f"corpus {quoted(corpus)}"
+        if lexicon is not None:
+            what = quoted(lexicon) if "@" in lexicon else f"every version of {quoted(lexicon)}"
         typer.echo(f"Drop {what} for good? [y/N] ", err=True, nl=False)
         if sys.stdin.readline().strip().lower() not in ("y", "yes"):
             raise LexdbError("nothing was dropped. Answer y, or add --yes")

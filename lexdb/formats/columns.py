@@ -1,11 +1,12 @@
 """Which column of a table is the text, the id, the time, the label and the language."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import polars as pl
 
 from lexdb.errors import listed, quoted
+from lexdb.formats.cells import flattened
 from lexdb.formats.headers import SAMPLE_ROWS, HeaderHints, plain_name
 from lexdb.formats.labels import USUAL_LABELS
 from lexdb.formats.rows import ReadOptions
@@ -39,6 +40,11 @@ class Columns:
     clock: str | None = None  # the time of day, where it is apart from the date
     label: str | None = None
     lang: str | None = None
+    short_text: str | None = None  # Twitter's `text` beside `full_text`
+
+    def texts(self, frame: pl.DataFrame) -> pl.Series:
+        texts = frame[self.text].cast(pl.String)
+        return texts.fill_null(flattened(frame[self.short_text]).cast(pl.String)) if self.short_text else texts
 
 
 def tweet_hints(options: ReadOptions) -> HeaderHints:
@@ -78,21 +84,22 @@ class ColumnFinder:
         self._headerless = all(map(_UNNAMED.fullmatch, self._names))
 
     def for_scoring(self) -> Columns:
-        return Columns(self._text(), lang=self._named(LANGUAGE_NAMES))
+        text = self._text()
+        has_short = plain_name(text) == "fulltext" and self._options.text_column is None
+        return Columns(text, lang=self._named(LANGUAGE_NAMES), short_text=self._named(("text",)) if has_short else None)
 
     def for_storing(self) -> Columns:
-        options, text = self._options, self._text()
-        self._names = [name for name in self._names if name != text]
+        options, columns = self._options, self.for_scoring()
+        self._names = [name for name in self._names if name != columns.text]
         time = self._choose(options.time_column, "--time-column", self._time())
         clock = self._named(("time",)) if plain_name(time) == "date" else None
         apart = clock and self._all(clock, r"\d\d?:\d\d.*") and time and self._all(time, r"[^:]+")
-        return Columns(
-            text=text,
+        return replace(
+            columns,
             id=self._choose(options.id_column, "--id-column", self._id()),
             time=time,
             clock=clock if apart else None,
             label=None if options.no_labels else self._label(),
-            lang=self._named(LANGUAGE_NAMES),
         )
 
     def _choose(self, choice: str | int | None, flag: str, usual: str | None) -> str | None:
@@ -140,7 +147,7 @@ class ColumnFinder:
     def _id(self) -> str | None:
         if not self._headerless:
             return self._named(ID_NAMES)
-        numbers = [name for name in self._names if self._all(name, r"\d+") and not self._has_few_values(name)]
+        numbers = [name for name in self._names if self._holds_whole_numbers(name) and not self._has_few_values(name)]
         return max(numbers, key=lambda name: len(self._cells(name)[0]), default=None)
 
     def _time(self) -> str | None:
@@ -152,6 +159,10 @@ class ColumnFinder:
         cells = self._cells(name)
         counts_up = cells == [str(number) for number in range(1, len(cells) + 1)]
         return self._all(name, r"[+-]?\d") and not counts_up
+
+    def _holds_whole_numbers(self, name: str) -> bool:
+        cells = self._cells(name)
+        return 2 * sum(cell.removesuffix(".0").isdecimal() for cell in cells) > len(cells)
 
     def _holds_labels(self, name: str) -> bool:
         cells = self._cells(name)

@@ -13,7 +13,16 @@ import polars as pl
 
 from lexdb.errors import LexdbError, quoted
 from lexdb.formats.grid import Record, rows_of, without_filler
-from lexdb.formats.headers import SAMPLE_ROWS, HeaderHints, Layout, filled, find_layout, named_header, usual_width
+from lexdb.formats.headers import (
+    SAMPLE_ROWS,
+    HeaderHints,
+    Layout,
+    filled,
+    find_layout,
+    named_header,
+    unused_name,
+    usual_width,
+)
 from lexdb.formats.limits import MOST_TEXT_BYTES
 from lexdb.formats.records import RecordParser
 from lexdb.formats.rows import NOT_UTF8, ReadOptions, Rows, line_numbers
@@ -36,26 +45,42 @@ def read_delimited(
             first, blocks_read = next(blocks, b""), 2
     separator = separator or find_separator(first, usual_separator, hints)
     sample = sample_records(first, separator, line)
+    if spaced := _is_spaced(sample, hints):
+        sample = sample_records(first, separator, line, spaced)
     if damaged := next((record for record in sample[:1] if record.fault == NOT_UTF8), None):
         raise source.error(NOT_UTF8, damaged.line)
-    layout = find_layout(source, [record.cells for record in sample], hints)
+    layout = replace(find_layout(source, [record.cells for record in sample], hints), spaced=spaced)
     above = "".join(record.raw for record in sample[: layout.body]).encode("utf-8", "surrogateescape")
     line += count_lines(above)
 
     def body(blocks: Iterator[bytes]) -> Iterator[bytes]:
         return itertools.chain([first[len(above) :]], blocks)
 
-    if len(layout.columns) < layout.width and source.rereadable and len(sample) > layout.body:
-        # A column with no name may be empty for thousands of rows, and then not.
-        every = replace(
-            layout, columns={at: f"column_{at + 1}" for at in range(layout.width)} | layout.columns, exact=True
-        )
-        again = itertools.islice(source.blocks(options.encoding), blocks_read, None)
-        batches = _read_body(body(again), line, separator, every, stop_at_fault=False)
-        used = {it.name for rows in batches for it in rows.frame if (it.str.strip_chars() != "").any()}
-        kept = {at: name for at, name in every.columns.items() if name in used or at in layout.columns}
-        layout = replace(layout, columns=kept)
+    # A column with no name may be empty for thousands of rows, and then not.
+    if len(layout.columns) < layout.width and len(sample) > layout.body:
+        every = _with_every_column(layout)
+        if source.rereadable:
+            again = itertools.islice(source.blocks(options.encoding), blocks_read, None)
+            batches = _read_body(body(again), line, separator, replace(every, exact=True), stop_at_fault=False)
+            used = {it.name for rows in batches for it in rows.frame if (it.str.strip_chars() != "").any()}
+            kept = {at: name for at, name in every.columns.items() if name in used or at in layout.columns}
+            layout = replace(layout, columns=kept)
+        elif not layout.has_header:
+            layout = every  # a pipe cannot be read twice to see
     yield from _read_body(body(blocks), line, separator, layout, not options.skip_bad)
+
+
+def _is_spaced(sample: list[Record], hints: HeaderHints) -> bool:
+    """Whether the header is typed as `id, text`. Then a space after a separator is no part of the cell."""
+    header = named_header([record.cells for record in sample], hints)
+    names = [] if header is None else sample[header].cells[1:]
+    return bool(filled(names)) and all(name.startswith(" ") for name in names)
+
+
+def _with_every_column(layout: Layout) -> Layout:
+    taken = set(layout.columns.values())
+    names = (layout.columns.get(at) or unused_name(f"column_{at + 1}", taken) for at in range(layout.width))
+    return replace(layout, columns=dict(enumerate(names)))
 
 
 def _read_body(
@@ -69,19 +94,17 @@ def _read_body(
             yield without_filler(rows, layout)
         lines = decoded_lines(data[well_formed:])
         final = block is None or len(data) - well_formed > 8 * MOST_TEXT_BYTES
-        parser = RecordParser(lines, line, separator, layout.width, final)
+        parser = RecordParser(lines, line, separator, layout.width, final, layout.spaced)
         if lines or block is None:
             yield without_filler(rows_of(parser, layout, stop_at_fault), layout)
         left = "".join(lines[parser.used :]).encode("utf-8", "surrogateescape")
         line += parser.used
 
 
-def sample_records(block: bytes, separator: str, first_line: int = 1) -> list[Record]:
-    lines = decoded_lines(block[:SAMPLE_BYTES])
-    if len(block) > SAMPLE_BYTES and len(lines) > 1:
-        lines.pop()
+def sample_records(block: bytes, separator: str, first_line: int = 1, spaced: bool = False) -> list[Record]:
+    lines = decoded_lines(block[: block.find(b"\n", SAMPLE_BYTES) + 1 or None])
     width = usual_width([line.split(separator) for line in lines[:SAMPLE_ROWS]])
-    return list(itertools.islice(RecordParser(lines, first_line, separator, width, True), SAMPLE_ROWS))
+    return list(itertools.islice(RecordParser(lines, first_line, separator, width, True, spaced), SAMPLE_ROWS))
 
 
 def find_separator(block: bytes, usual: str, hints: HeaderHints) -> str:
@@ -108,7 +131,7 @@ def _named_separator(name: str | None) -> str | None:
 
 def _well_formed_prefix(data: bytes, separator: str, layout: Layout) -> int:
     """How many bytes at the start are whole records of the right width, quoted as RFC 4180 says."""
-    if not data or layout.width > MOST_FAST_COLUMNS or data.startswith(b"\xef\xbb\xbf"):
+    if not data or layout.spaced or layout.width > MOST_FAST_COLUMNS or data.startswith(b"\xef\xbb\xbf"):
         return 0
     mark = rf"\x{ord(separator):02x}"
     inside = r'[^"\r\n\t]|""' if separator == "\t" else r'[^"\r]|""|\r\n'
@@ -124,11 +147,10 @@ def _well_formed_prefix(data: bytes, separator: str, layout: Layout) -> int:
 
 def _read_well_formed(data: bytes, line: int, separator: str, layout: Layout) -> tuple[Rows, int]:
     """The rows, and the number of the line after them."""
-    names = [layout.columns.get(position, f"\0{position}") for position in range(layout.width)]
     # The made-up header keeps Polars from taking the first bytes for a compressed file's, or the first row for one.
     header = (separator.join(f'"{position}"' for position in range(layout.width)) + "\n").encode()
-    frame = pl.read_csv(header + data, separator=separator, infer_schema=False, new_columns=names, null_values=[""])
-    frame = frame[list(layout.columns.values())]
+    frame = pl.read_csv(header + data, separator=separator, infer_schema=False, null_values=[""])
+    frame = pl.DataFrame([frame.to_series(position).alias(name) for position, name in layout.columns.items()])
     lines, breaks = line_numbers(line, len(frame)), data.count(b"\n")
     if breaks > len(frame):
         inner = frame.select(pl.sum_horizontal(pl.all().str.count_matches("\n", literal=True))).to_series()

@@ -73,7 +73,7 @@ def _sidecar(snapshot: Snapshot) -> str:
 
 def _scaled(snapshot: Snapshot, most: float) -> pl.DataFrame:
     """Entries on another tool's scale. Values that are on it already, and not crowded near zero, stay."""
-    entries = snapshot.entries.select("term", "value")
+    entries = snapshot.entries.select(pl.col("term").str.replace_all(r"\s+", " "), "value")
     largest = float(entries["value"].abs().max() or 1)  # type: ignore[arg-type]
     whole = (entries["value"] == entries["value"].round()).all()
     stays = largest <= most and (whole or largest > most / 2)

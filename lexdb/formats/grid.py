@@ -29,7 +29,7 @@ def rows_of(records: Iterable[Record], layout: Layout, stop_at_fault: bool) -> R
         if not record.fault and fits(record.cells, layout):
             kept.append(record)
         elif record.fault or any(cell.strip() for cell in record.cells):
-            fault = record.fault or f"{len(record.cells)} cells in a table of {len(layout.columns)} columns"
+            fault = record.fault or f"the table has {len(layout.columns)} columns, and this row {len(record.cells)}"
             rejects.append(Reject(record.line, fault, printable(record.raw)))
             if stop_at_fault:
                 break
@@ -43,7 +43,7 @@ def without_filler(rows: Rows, layout: Layout) -> Rows:
     if len(layout.columns) == 1:
         return rows  # its blank lines are gone already; a cell that is there but empty is a missing text
     first = rows.frame.to_series()
-    if first.null_count() or first.str.starts_with(" ").any():
+    if first.null_count() or first.str.contains(r"^\s").any():
         empty = pl.all_horizontal(pl.all().str.strip_chars().fill_null("") == "")
         rows = rows.where(~rows.frame.select(empty).to_series())
     if layout.has_header and (first == first.name).any():

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
 
 from lexdb.formats.limits import MOST_COLUMNS
@@ -35,6 +35,7 @@ class Layout:
     columns: dict[int, str]  # the real ones, by position
     has_header: bool
     exact: bool = False  # whether a row with extra cells is broken even if they are empty
+    spaced: bool = False  # whether it is typed with a space after each separator
 
 
 def plain_name(name: object) -> str:
@@ -73,8 +74,8 @@ def find_layout(source: Source, rows: Sequence[Cells], hints: HeaderHints) -> La
     header = named_header(rows, hints)
     if header is None and not hints.no_header:
         header = _unnamed_header(source, rows, hints)
-    body = 0 if header is None else header + 1
-    width = usual_width(rows) if header is None else len(rows[header])
+    body = _below_titles(rows, hints) if header is None else header + 1
+    width = usual_width(rows[body:]) if header is None else len(rows[header])
     if width > MOST_COLUMNS:
         raise source.error(f"it has {width:,} columns, and the limit is {MOST_COLUMNS:,}")
     whole_rows = [row for row in rows[body:] if len(row) == width]
@@ -82,16 +83,25 @@ def find_layout(source: Source, rows: Sequence[Cells], hints: HeaderHints) -> La
     for position in range(width):
         name = "" if header is None else rows[header][position].strip()
         if name or any(row[position].strip() for row in whole_rows):
-            columns[position] = unused_name(name or f"column_{position + 1}", list(columns.values()))
+            columns[position] = unused_name(name or f"column_{position + 1}", set(columns.values()))
     return Layout(body, width, columns or {0: "column_1"}, header is not None)
 
 
-def unused_name(name: str, taken: Sequence[str]) -> str:
+def unused_name(name: str, taken: Container[str]) -> str:
     candidate, count = name, 1
     while candidate in taken:
         count += 1
         candidate = f"{name}_{count}"
     return candidate
+
+
+def _below_titles(rows: Sequence[Cells], hints: HeaderHints) -> int:
+    """Where a table with no header starts: titles are lone words over a column of numbers, with a gap below them."""
+    gap = next((index for index, row in enumerate(rows[:MOST_TITLE_ROWS]) if not filled(row)), 0)
+    titles, below = rows[:gap], [row for row in rows[gap:] if filled(row)]
+    are_titles = all(filled(row) == 1 and row[0].strip() and not hints.is_value(row[0].strip()) for row in titles)
+    over_values = all(filled(row) > 1 and hints.is_value(row[0].strip()) for row in below)
+    return gap if below and are_titles and over_values and not hints.no_header else 0
 
 
 def _unnamed_header(source: Source, rows: Sequence[Cells], hints: HeaderHints) -> int | None:

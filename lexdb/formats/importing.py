@@ -55,26 +55,28 @@ def matchable(written: pl.DataFrame, language: Language) -> tuple[pl.DataFrame, 
     terms = [written_form(term) if language.preprocess else term.strip() for term in written["term"]]
     language = with_emoticons(language, terms)
     groups: dict[TermKey, list[dict[str, Any]]] = defaultdict(list)
-    notes = []
-    for row, term, key in zip(written.iter_rows(named=True), terms, term_keys(language, terms), strict=True):
+    notes: dict[int, str] = {}
+    for index, (row, term, key) in enumerate(zip(written.to_dicts(), terms, term_keys(language, terms), strict=True)):
         if isinstance(key, str):
-            notes.append(f"{_place(row)}: {quoted(row['term'])} can never match ({key}), and is left out")
+            notes[index] = f"{_place(row)}: {quoted(row['term'])} can never match ({key}), and is left out"
         else:
-            groups[key].append(row | {"stored": term})
+            groups[key].append(row | {"stored": term, "index": index})
     entries = []
     for rows in groups.values():
-        entry = rows[0] | {"term": rows[0]["stored"]}
-        if len(rows) > 1:
-            _refuse_contradictions(rows)
-            entry |= {
-                name: sum(row[name] or 0 for row in rows) / len(rows) for name in NUMBERS if entry[name] is not None
-            }
-            merged = (
-                f"is the same term as {quoted(rows[0]['term'])} ({_place(rows[0])}); their value is {entry['value']:g}"
-            )
-            notes += [f"{_place(row)}: {quoted(row['term'])} {merged}" for row in rows[1:]]
-        entries.append(entry)
-    return pl.DataFrame(entries, schema=written.schema), language, notes
+        kept = min(rows, key=lambda row: len(row["stored"]))  # "cries" rather than "-cries-"
+        entries.append(kept | {"term": kept["stored"]} | (_merged_numbers(rows) if len(rows) > 1 else {}))
+        for row in rows:
+            if (row["term"], row["value"]) != (kept["term"], kept["value"]):
+                notes[row["index"]] = (
+                    f"{_place(row)}: {quoted(row['term'])} is the same term as {quoted(kept['term'])} "
+                    f"({_place(kept)}); their value is {entries[-1]['value']:g}"
+                )
+    return pl.DataFrame(entries, schema=written.schema), language, [notes[index] for index in sorted(notes)]
+
+
+def _merged_numbers(rows: list[dict[str, Any]]) -> dict[str, float]:
+    _refuse_contradictions(rows)
+    return {name: sum(row[name] or 0 for row in rows) / len(rows) for name in NUMBERS if rows[0][name] is not None}
 
 
 def _refuse_contradictions(rows: list[dict[str, Any]]) -> None:

@@ -20,6 +20,7 @@ from lexdb.text.scanner import without_surrogates
 BATCH_VALUES = 5_000
 POST_COLUMNS = ("id", "created_at", "author", "lang", "text")
 MOST_FAST_KEYS = 40
+_WRAPPERS = ("data", "items", "results", "records", "rows", "entries", "tweets", "posts", "comments", "messages")
 LEAST_FAST_BYTES = 1 << 14  # below this, compiling the expression costs more than it saves
 
 # A string with no lone surrogate, or a scalar that reads back as it was written.
@@ -28,10 +29,15 @@ _PLAIN_VALUE = rf'(?:"(?:[^"\\\x00-\x1f]|{_ESCAPE})*"|-?[1-9][0-9]{{0,17}}|[1-8]
 
 
 class JsonRows:
-    """Columns are the keys met so far, in order. `wanted` are plain names that a platform's post keeps as columns."""
+    """Columns are the keys met so far, in order.
 
-    def __init__(self, source: Source, wanted: Container[str] = (), keep_rest: bool = False) -> None:
-        self._source, self._wanted, self._keep_rest = source, wanted, keep_rest
+    `main` are the plain names that a text's key may have, and `wanted` those that a platform's post keeps as columns.
+    """
+
+    def __init__(
+        self, source: Source, main: Container[str], wanted: Container[str] = (), keep_rest: bool = False
+    ) -> None:
+        self._source, self._main, self._wanted, self._keep_rest = source, main, wanted, keep_rest
         self._columns: dict[str, None] = {}
 
     def read(self, blocks: Iterator[bytes], one_a_line: bool) -> Iterator[Rows]:
@@ -54,11 +60,9 @@ class JsonRows:
 
     def _uniform_block(self, block: bytes) -> pl.DataFrame | None:
         """Read a block with Polars, if it is proved to be flat records with one set of keys, and no platform's."""
-        first = (
-            parse_line(1, block[: block.find(b"\n")].decode("utf-8", "replace"))
-            if len(block) > LEAST_FAST_BYTES
-            else None
-        )
+        if len(block) <= LEAST_FAST_BYTES:
+            return None
+        first = parse_line(1, block[: block.find(b"\n")].decode("utf-8", "replace"))
         if not isinstance(first, Value) or not isinstance(record := first.content, dict):
             return None
         simple = 0 < len(record) <= MOST_FAST_KEYS and all(re.fullmatch(r"[\w -]+", key) for key in record)
@@ -77,11 +81,36 @@ class JsonRows:
         if isinstance(content, str):
             return [{"text": content}]
         try:
-            return [
-                item for record in (content if isinstance(content, list) else [content]) for item in items_in(record)
-            ]
+            items = [item for record in self._records(content) for item in items_in(record)]
         except (AttributeError, KeyError, TypeError):
             return "not a JSON object, or not laid out as its platform's records are"
+        if any(map(self._nests_its_text, items)):
+            return "its text is a JSON object or array, not a string; name another key with --text-column"
+        return [item or "empty record" for item in items]
+
+    def _records(self, content: Any) -> list[Any]:
+        """Opens an array, a wrapper such as {"tweets": […]}, and the column-by-column layout that pandas writes."""
+        if isinstance(content, list):
+            return content
+        nested = [key for key, value in content.items() if isinstance(value, dict | list)]
+        if not nested or "id" in content.keys() - nested:
+            return [content]
+        main = [key for key in content if plain_name(key) in self._main]
+        if main and all(isinstance(it, dict) and all(map(str.isdecimal, it)) for it in content.values()):
+            rows = dict.fromkeys(itertools.chain.from_iterable(content.values()))
+            return [{key: column.get(row) for key, column in content.items()} for row in rows]
+        lists = [key for key in nested if key in _WRAPPERS and isinstance(content[key], list)]
+        if len(lists) == 1 and set(main) <= set(lists) and items_in(content) == [content]:
+            return [{"text": it} if isinstance(it, str) else it for it in content[lists[0]]]
+        return [content]
+
+    def _nests_its_text(self, item: Item) -> bool:
+        if isinstance(item, Post):
+            return isinstance(item.text, dict | list)
+        if isinstance(item, str) or not any(isinstance(value, dict | list) for value in item.values()):
+            return False
+        texts = [value for key, value in item.items() if plain_name(key) in self._main]
+        return bool(texts) and all(isinstance(text, dict | list) for text in texts)
 
     def _rows(self, values: Iterable[Value | Reject]) -> Rows:
         records: list[dict[str, Any]] = []
@@ -99,16 +128,16 @@ class JsonRows:
                         continue
                     lines.append(value.line)
                     records.append(self._post_columns(item) if isinstance(item, Post) else item)
-                    keep = self._keep_rest and isinstance(item, Post)
-                    rests.append(
-                        _text(item.rest() | {"author": item.author}) if keep and isinstance(item, Post) else None
-                    )
+                    rests.append(self._rest(item))
         keys = dict.fromkeys(itertools.chain.from_iterable(records))
         self._check_width(len(keys))
         columns = {without_surrogates(key): [_text(record.get(key)) for record in records] for key in keys}
         frame = pl.DataFrame(columns, schema=dict.fromkeys(columns, pl.String), height=len(records))
         extra = pl.Series(rests, dtype=pl.String) if any(rests) else None
         return Rows(self._widened(frame), pl.Series(lines, dtype=pl.Int64), rejects, skipped, extra)
+
+    def _rest(self, item: Item) -> str | None:
+        return _text(item.rest() | {"author": item.author}) if self._keep_rest and isinstance(item, Post) else None
 
     def _post_columns(self, post: Post) -> dict[str, Any]:
         wanted = {key: it for key, it in post.rest().items() if plain_name(key) in self._wanted} if self._wanted else {}

@@ -63,7 +63,7 @@ def document_values(source: Source, blocks: Iterator[bytes]) -> Iterator[Value |
         raise source.error(NOT_UTF8, data.count(b"\n", 0, error.start) + 1) from None
     prefix = _ARCHIVE_PREFIX.match(text)
     at, counted, line, in_array = prefix.end() if prefix else 0, 0, 1, False
-    while (at := _past(_SPACE if in_array else _BETWEEN_VALUES, text, at)) < len(text) or in_array:
+    while (at := past(_SPACE if in_array else _BETWEEN_VALUES, text, at)) < len(text) or in_array:
         line, counted = line + text.count("\n", counted, at), at
         if text.startswith("]" if in_array else "[", at):
             at, in_array = at + 1, not in_array
@@ -75,11 +75,11 @@ def document_values(source: Source, blocks: Iterator[bytes]) -> Iterator[Value |
             yield Reject(getattr(error, "lineno", line), _fault(error), text[at:])
             return
         yield Reject(line, _TOO_DEEP, text[at:end]) if _too_deep(text[at:end]) else Value(line, content)
-        at = _past(_SPACE, text, end)
+        at = past(_SPACE, text, end)
         at += in_array and text.startswith(",", at)
 
 
-def _past(pattern: re.Pattern[str], text: str, at: int) -> int:
+def past(pattern: re.Pattern[str], text: str, at: int) -> int:
     found = pattern.match(text, at)
     return found.end() if found else at
 

@@ -1,6 +1,7 @@
 """A file's labels as positive, neutral and negative."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
 
 import polars as pl
@@ -51,5 +52,5 @@ def translated(values: pl.Series, mapping: Mapping[str, object], dtype: pl.DataT
 
 
 def _plain(value: str) -> str:
-    # A spreadsheet turns 4 into 4.0, or 4,0.
-    return re.sub(r"^\+?(-?\d+)(?:[.,]0+)?$", r"\1", value.strip().casefold().replace("−", "-"))
+    value = unicodedata.normalize("NFKC", value).strip().casefold().replace("−", "-")
+    return re.sub(r"^\+?(-?\d+)(?:[.,]0+)?$", r"\1", value)  # a spreadsheet turns 4 into 4.0, or 4,0

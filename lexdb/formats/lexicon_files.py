@@ -10,7 +10,7 @@ from lexdb.classify.snapshot import MEMBERSHIPS, NUMBERS
 from lexdb.errors import listed, quoted
 from lexdb.formats.columns import chosen_column
 from lexdb.formats.headers import HeaderHints, plain_name
-from lexdb.formats.json_values import Value, document_values
+from lexdb.formats.json_values import Value, document_values, past
 from lexdb.formats.labels import USUAL_LABELS
 from lexdb.formats.limits import MOST_RECORD_BYTES
 from lexdb.formats.published import Written, read_published
@@ -24,7 +24,9 @@ VALUE_NAMES = ("value", "score", "valence", "weight", "sentimentscore", "sentime
 POLARITY_NAMES = ("polarity", "sentiment", "label", "class", "orientation")
 MOST_VALUE = 1e6
 _SIGNS = {"positive": 1.0, "neutral": 0.0, "negative": -1.0}
-_NUMBER = re.compile(r"[+-]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eE][+-]?[0-9]+)?")
+_NUMBER = re.compile(r"[+-]?(?:[0-9]+(?:[.,][0-9]*)?|[.,][0-9]+)(?:[eE][+-]?[0-9]+)?")
+_BETWEEN_TOKENS = re.compile(r"[\s{,]*")
+_COLON = re.compile(r"\s*:\s*")
 _SCHEMA = {"line": pl.Int64, "term": pl.String, "value": pl.String}
 
 
@@ -50,6 +52,7 @@ def read_entries(
     if table.is_empty():
         raise source.error("it holds no entries")
     numbers = {name: _numbers(source, table, name) for name in NUMBERS if name in table}
+    _refuse_total(source, table, numbers["value"])
     if "polarity" in table:
         numbers["value"] = numbers["value"] * _numbers(source, table, "polarity").sign()
     absent = {name: pl.lit(None, pl.Float64) for name in NUMBERS} | {"origin": pl.lit(None, pl.String)}
@@ -89,13 +92,15 @@ def _json_map(source: Source, data: bytes) -> list[Written] | None:
     values = list(document_values(source, iter([data])))
     if len(values) != 1 or not isinstance(values[0], Value) or not data.lstrip().startswith(b"{"):
         return None
+    if any(isinstance(value, list) for value in values[0].content.values()):
+        return None
     text, written, at, line = data.decode(), [], 0, 1
     # Walked by hand, because a parsed object has lost its lines and its repeated keys.
-    decoder, between = json.JSONDecoder(strict=False), re.compile(r"[\s{,:]*")
-    while text[start := between.match(text, at).end()] != "}":  # type: ignore[union-attr]
+    decoder = json.JSONDecoder(strict=False)
+    while text[start := past(_BETWEEN_TOKENS, text, at)] != "}":
         term, end = decoder.raw_decode(text, start)
         line += text.count("\n", at, start)
-        value, at = decoder.raw_decode(text, re.compile(r"\s*:\s*").match(text, end).end())  # type: ignore[union-attr]
+        value, at = decoder.raw_decode(text, past(_COLON, text, end))
         written.append(Written(line, without_surrogates(term), without_surrogates(str(value))))
         line += text.count("\n", start, at)
     return written
@@ -142,39 +147,48 @@ def _roles(source: Source, frame: pl.DataFrame, term: str | int | None, value: s
         cells = frame[name].head(200)
         return 2 * sum(parse_value(cell) is not None for cell in cells) > len(cells)
 
-    roles = {
-        "term": one(
-            named(TERM_NAMES[:1])
-            or named(TERM_NAMES)
-            or [it for it in frame.columns if not numeric(it)][: 1 if frame.width == 2 else None],
-            term,
-            "term",
-        )
-    }
+    def signed(name: str) -> bool:
+        return any((parse_value(cell) or 0) < 0 for cell in frame[name])
+
+    words = [name for name in frame.columns if not numeric(name)]
+    likely = named(TERM_NAMES[:1]) or named(TERM_NAMES) or (words[:1] if frame.width == 2 else words)
+    roles = {"term": one(likely, term, "term")}
     others = [name for name in frame.columns if name != roles["term"]]
-    likely = (
-        named(VALUE_NAMES[:1])
-        or named(VALUE_NAMES)
-        or named(POLARITY_NAMES)
-        or (others if len(others) == 1 else list(filter(numeric, others)))
-    )
+    likely = named(VALUE_NAMES[:1]) or named(VALUE_NAMES) or named(POLARITY_NAMES)
+    likely = likely or (others if len(others) == 1 else list(filter(numeric, others)))
     roles["value"] = one(likely, value, "value")
     # A strength that is never negative takes its sign from a polarity beside it.
-    polarities = [name for name in named(POLARITY_NAMES) if name != roles["value"] and numeric(name)]
-    if polarities and not any((parse_value(cell) or 0) < 0 for cell in frame[roles["value"]]):
+    polarities = [name for name in named(POLARITY_NAMES) if name != roles["value"] and numeric(name) and signed(name)]
+    if polarities and not signed(roles["value"]):
         roles["polarity"] = polarities[0]
     for role in ("subjectivity", "origin", *MEMBERSHIPS):
-        roles |= {role: name for name in named((plain_name(role),)) if role == "origin" or numeric(name)}
+        if found := [name for name in named((plain_name(role),)) if role == "origin" or numeric(name)]:
+            roles[role] = found[0]
     return roles
 
 
 def _numbers(source: Source, table: pl.DataFrame, name: str) -> pl.Series:
+    cells = table[name].str.strip_chars().fill_null("")
+    unclear = _unclear(cells)
     numbers = []
-    for line, term, text in table.select("line", "term", name).iter_rows():
+    for line, term, text, is_unclear in zip(table["line"], table["term"], cells, unclear, strict=True):
         numbers.append(parse_value(text))
-        if numbers[-1] is None and (name in ("value", "polarity") or (text or "").strip()):
-            accepted = f"a number within ±{MOST_VALUE:,.0f}, or positive, neutral or negative"
-            raise source.error(
-                f"the {name} of {quoted(term or '')} is {quoted(text or '')}; it must be {accepted}", line
-            )
+        if is_unclear or (numbers[-1] is None and (text or name in ("value", "polarity"))):
+            accepted = f"a number within ±{MOST_VALUE:,.0f} with no thousands marks, or positive, neutral or negative"
+            raise source.error(f"the {name} of {quoted(term or '')} is {quoted(text)}; it must be {accepted}", line)
     return pl.Series(numbers, dtype=pl.Float64)
+
+
+def _unclear(cells: pl.Series) -> pl.Series:
+    """1,200 among decimal points, 1.200 among decimal commas, and a dash for "none" in a column with no plus."""
+    unclear = (cells == "-") & ("+" not in cells)
+    for mark, other in (".,", ",."):
+        if cells.str.contains(other, literal=True).any():
+            unclear |= cells.str.contains(rf"^[+-]?[1-9]\d{{0,2}}[{mark}]\d{{3}}$")
+    return unclear
+
+
+def _refuse_total(source: Source, table: pl.DataFrame, values: pl.Series) -> None:
+    is_total = plain_name(table["term"][-1]) in ("total", "totals", "sum", "grandtotal")
+    if is_total and len(values) > 3 and values[-1] and abs(values[-1] - values[:-1].sum()) < 0.01:
+        raise source.error("this row is the sum of the others, not an entry; delete it", table["line"][-1])

@@ -39,6 +39,8 @@ Item = Post | str | Json
 
 
 def items_in(record: Json) -> list[Item]:
+    if not isinstance(record, dict):
+        raise TypeError("a record is a JSON object")
     for reader in _READERS:
         if (items := reader(record)) is not None:
             return items
@@ -67,9 +69,8 @@ def _twitter_v2(tweet: Json, originals: dict[str, Json], users: dict[str, str]) 
     for reference in tweet.get("referenced_tweets") or ():
         if reference["type"] == "retweeted":
             text = _retweet(text, whole(originals.get(reference["id"], reference)))
-    author = (tweet.get("author") or {}).get("username") or users.get(
-        tweet.get("author_id", ""), tweet.get("author_id")
-    )
+    author_id = tweet.get("author_id")
+    author = (tweet.get("author") or {}).get("username") or users.get(author_id or "", author_id)
     return Post(tweet.get("id"), tweet.get("created_at"), author, tweet.get("lang"), text, tweet)
 
 
@@ -92,11 +93,8 @@ def _tweet(record: Json) -> list[Item] | None:
 
     text = _retweet(whole(record), whole(record.get("retweeted_status") or {}))
     author = record["user"].get("screen_name") if _nests(record, "user") else record.get("user")
-    return [
-        Post(
-            record.get("id_str") or record.get("id"), record.get("created_at"), author, record.get("lang"), text, record
-        )
-    ]
+    tweet_id = record.get("id_str") or record.get("id")
+    return [Post(tweet_id, record.get("created_at"), author, record.get("lang"), text, record)]
 
 
 def _retweet(text: str, original: str | None) -> str:

@@ -43,7 +43,8 @@ def read_published(source: Source, data: bytes) -> list[Written] | None:
     for number, line in lines:
         if is_damaged(line):
             raise source.error(NOT_UTF8, number)
-    return list({"mpqa": _mpqa, "emolex": _emolex, "word-list": _word_list}.get(layout, _tabbed)(source, lines))
+    read = {"mpqa": _mpqa, "emolex": _emolex, "word-list": _word_list}.get(layout, _tabbed)
+    return list(read(source, lines))
 
 
 def _layout(source: Source, lines: Lines) -> str | None:
@@ -69,7 +70,7 @@ def _tabbed(source: Source, lines: Lines) -> Iterator[Written]:
 
 def _mpqa(source: Source, lines: Lines) -> Iterator[Written]:
     for number, line in lines:
-        fields = dict(re.findall(r"(\w+)=(\S+)", line))
+        fields = dict(re.findall(r"\b(\w+)=(\S+)", line))
         polarity = fields.get("priorpolarity", "")
         signs = {"positive": 1, "negative": -1, "weakneg": -1, "neutral": 0, "both": 0}
         if "word1" not in fields or polarity not in signs:
@@ -92,12 +93,8 @@ def _emolex(source: Source, lines: Lines) -> Iterator[Written]:
 
 def _word_list(source: Source, lines: Lines) -> Iterator[Written]:
     title = re.search(r"Opinion Lexicon: (Positive|Negative)", "\n".join(line for _, line in lines[:40]))
-    sides = set(
-        re.findall(
-            r"(?<![a-z])(pos|neg)(?:itive|ative)?s?(?![a-z])",
-            (title[1] if title else source.path.name if source.path else "").lower(),
-        )
-    )
+    name = title[1] if title else source.path.name if source.path else ""
+    sides = set(re.findall(r"(?<![a-z])(pos|neg)(?:itive|ative)?s?(?![a-z])", name.lower()))
     if len(sides) != 1:
         raise source.error("a list of words with no values needs 'positive' or 'negative' in its file name")
     value = "1" if sides == {"pos"} else "-1"

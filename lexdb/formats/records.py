@@ -20,9 +20,11 @@ class RecordParser:
     Unless `final`, a record whose quote is still open at the end is left for the next block.
     """
 
-    def __init__(self, lines: list[str], first_line: int, separator: str, width: int, final: bool) -> None:
+    def __init__(
+        self, lines: list[str], first_line: int, separator: str, width: int, final: bool, spaced: bool = False
+    ) -> None:
         self._lines, self._first_line, self._final = lines, first_line, final
-        self._separator, self._width = separator, width
+        self._separator, self._width, self._always_spaced = separator, width, spaced
         # Each broken quote is read on from again, and a file of nothing else must not take quadratic time.
         self._patience = 20 * len(lines) + 10_000
         self.used = 0
@@ -44,7 +46,8 @@ class RecordParser:
             yield Record(number, cells, raw, NOT_UTF8 if is_damaged(raw) else fault)
 
     def _split(self, line: str) -> list[str]:
-        return line.rstrip("\r\n").split(self._separator) if line.strip() else []
+        cells = line.rstrip("\r\n").split(self._separator) if line.strip() else []
+        return [cell.lstrip(" ") for cell in cells] if self._always_spaced else cells
 
     def _quoted_record(self, most_lines: int) -> tuple[list[str], int, str | None] | None:
         stop = min(self.used + (most_lines if self._patience > 0 else 1), len(self._lines))
@@ -65,7 +68,7 @@ class RecordParser:
         line = self._lines[self.used]
         opening = line.find('"')
         after_space = line[:opening].endswith(self._separator + " ")
-        return after_space and line.count(self._separator) >= self._width
+        return self._always_spaced or (after_space and line.count(self._separator) >= self._width)
 
     def _tab_record(self) -> tuple[list[str], int, str | None] | None:
         """A TSV of tweets is one row a line, with stray quotes; a spreadsheet's quotes its cells. Lines decide."""

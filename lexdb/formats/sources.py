@@ -9,8 +9,10 @@ import os
 import queue
 import sys
 import threading
+import time
 import zlib
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, cast
@@ -26,6 +28,7 @@ Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
 STDIN = "-"
 BLOCK_BYTES = 1 << 22
+FIRST_BLOCK_SECONDS = 0.2
 COMPRESSIONS = (".gz", ".zst")
 FORMATS = {
     **{".csv": "csv", ".tsv": "tsv", ".tab": "tsv", ".parquet": "parquet", ".xlsx": "xlsx", ".xlsm": "xlsx"},
@@ -37,6 +40,7 @@ _ARCHIVE_POSTS = ("tweet.js", "tweets.js", "tweet-part*.js", "tweets-part*.js", 
 @dataclass(frozen=True)
 class Source:
     path: Path | None  # None is standard input
+    live: bool = False  # whether a pipe's lines are wanted as they arrive, rather than in full blocks
 
     def __str__(self) -> str:
         return "standard input" if self.path is None else str(self.path)
@@ -54,11 +58,14 @@ class Source:
 
     def sha256(self) -> str:
         assert self.path
-        with self.path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
+        try:
+            with self.path.open("rb") as file:
+                return hashlib.file_digest(file, "sha256").hexdigest()
+        except OSError as error:
+            raise self.error(error.strerror or str(error)) from None
 
     def blocks(self, encoding: str | None) -> Iterator[bytes]:
-        """Whole lines in UTF-8, without a byte order mark. From a pipe, as much as has arrived."""
+        """Whole lines in UTF-8, without a byte order mark."""
         parts: list[bytes] = []
         mark = codecs.BOM_UTF8
         for chunk in self._as_utf8(encoding):
@@ -93,16 +100,14 @@ class Source:
 
     def _chunks(self) -> Iterator[bytes]:
         try:
-            if self.path is None:
-                yield from _arrivals(sys.stdin.fileno())
-                return
-            with self.path.open("rb") as file:
-                if self.path.suffix.lower() == ".zst":
+            compression = self.path.suffix.lower() if self.path else ""
+            with self.path.open("rb") if self.path else open(sys.stdin.fileno(), "rb", closefd=False) as file:
+                if compression == ".zst":
                     yield from _unzstd(file)
-                elif self.path.suffix.lower() == ".gz":
+                elif compression == ".gz":
                     yield from _read(cast(IO[bytes], gzip.GzipFile(fileobj=file)))
                 else:
-                    yield from _read(file) if self.rereadable else _arrivals(file.fileno())
+                    yield from _arrivals(file.fileno()) if self.live and not self.rereadable else _read(file)
         except (EOFError, zlib.error, gzip.BadGzipFile, zstandard.ZstdError) as error:
             raise self.error(f"the compressed data is damaged or cut off ({error})") from None
         except OSError as error:
@@ -214,10 +219,15 @@ def _arrivals(descriptor: int) -> Iterator[bytes]:
             arrived.put(error)
 
     threading.Thread(target=read, daemon=True).start()
+    # The first block decides the format and the header, so it gets a moment to fill.
+    chunks, deadline = [arrived.get()], time.monotonic() + FIRST_BLOCK_SECONDS
+    with suppress(queue.Empty):
+        while isinstance(chunks[-1], bytes) and chunks[-1] and len(chunks) < 64:
+            chunks.append(arrived.get(timeout=max(deadline - time.monotonic(), 0)))
     while True:
-        chunks = [arrived.get() for _ in range(max(arrived.qsize(), 1))]
         if isinstance(chunks[-1], OSError):
             raise chunks[-1]
         yield b"".join(cast(list[bytes], chunks))
         if not chunks[-1]:
             return
+        chunks = [arrived.get() for _ in range(max(arrived.qsize(), 1))]

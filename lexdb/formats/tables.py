@@ -10,7 +10,7 @@ from lexdb.errors import LexdbError, quoted
 from lexdb.formats.cells import is_own_output, unguarded
 from lexdb.formats.delimited import find_separator, read_delimited, sample_records
 from lexdb.formats.grid import Record, rows_of
-from lexdb.formats.headers import HeaderHints, Layout, filled, named_header, usual_width
+from lexdb.formats.headers import Cells, HeaderHints, Layout, filled, named_header, usual_width
 from lexdb.formats.json_rows import JsonRows
 from lexdb.formats.json_values import looks_like_json
 from lexdb.formats.rows import NOT_UTF8, ReadOptions, Rows, line_numbers
@@ -43,7 +43,7 @@ def read_table(
     if kind == "text":
         return kind, _read_lines(blocks, options)
     if kind in ("json", "jsonl"):
-        return kind, (json_rows or JsonRows(source)).read(blocks, one_a_line=kind == "jsonl")
+        return kind, (json_rows or JsonRows(source, hints.main_names)).read(blocks, one_a_line=kind == "jsonl")
     batches = read_delimited(source, blocks, "\t" if kind == "tsv" else ",", options, hints)
     return kind, batches if options.verbatim else map(_undo_guard, batches)
 
@@ -56,12 +56,26 @@ def _format_of(block: bytes, options: ReadOptions, hints: HeaderHints) -> str:
         return "csv"
     separator = find_separator(block, ",", hints)
     rows = [record.cells for record in sample_records(block, separator)]
+    is_table = _has_header(rows, hints) or _has_column_of_values(rows, separator, hints)
+    return ("tsv" if separator == "\t" else "csv") if is_table else "text"
+
+
+def _has_header(rows: list[Cells], hints: HeaderHints) -> bool:
+    """A text such as "Comment, please" reads as a header too, but the lines below it do not fit it."""
     header = named_header(rows, hints)
-    if header is not None and (len(rows[header]) > 1 or list(rows[0]) in (["text"], ["tweet"])):
-        return "csv"
-    rows = [row for row in rows if filled(row)]
-    tabbed = separator == "\t" and usual_width(rows) > 1 and any(map(hints.is_value, rows[-1]))
-    return "tsv" if tabbed and len(rows[0]) == usual_width(rows) else "text"
+    if header is None or len(rows[header]) == 1:
+        return header == 0 and list(rows[0]) in (["text"], ["tweet"])
+    below = [row for row in rows[header + 1 :] if filled(row)]
+    return 2 * sum(len(row) >= len(rows[header]) for row in below) > len(below) if below else header == 0
+
+
+def _has_column_of_values(rows: list[Cells], separator: str, hints: HeaderHints) -> bool:
+    width, rows = usual_width(rows), [row for row in rows if filled(row)]
+    whole = [row for row in rows if len(row) == width]
+    # Texts hold commas far more often than tabs, so commas must show more.
+    if width == 1 or len(whole) < max(0.8 * len(rows), 1 if separator == "\t" else 3):
+        return False
+    return any(all(map(hints.is_value, column[1:] or column)) for column in zip(*whole, strict=True))
 
 
 def _undo_guard(rows: Rows) -> Rows:

@@ -13,24 +13,30 @@ UTC_TIME = pl.Datetime("us")
 _YEAR_LAST = r"^(\d{1,2})[/.-](\d{1,2})[/.-](?:\d{4}|\d{2})(?:$|[ ,T])"
 _ISO = r"^\d{4}-\d\d-\d\d"
 # Polars reads these quickly; dateutil takes each distinct value that is left.
+_YEAR_FIRST = r"^\d{4}-\d\d?-\d\d?"
 _FORMATS = (
-    (_ISO, "%Y-%m-%dT%H:%M:%S%.f%#z"),
-    (_ISO, "%Y-%m-%d %H:%M:%S%.f%#z"),
-    (_ISO, "%Y-%m-%d %H:%M:%S%.f %#z"),
-    (_ISO, "%Y-%m-%dT%H:%M:%S%.f"),
-    (_ISO, "%Y-%m-%d %H:%M:%S%.f"),
+    (_YEAR_FIRST, "%Y-%m-%dT%H:%M:%S%.f%#z"),
+    (_YEAR_FIRST, "%Y-%m-%d %H:%M:%S%.f%#z"),
+    (_YEAR_FIRST, "%Y-%m-%d %H:%M:%S%.f %#z"),
+    (_YEAR_FIRST, "%Y-%m-%dT%H:%M:%S%.f"),
+    (_YEAR_FIRST, "%Y-%m-%d %H:%M:%S%.f"),
+    (_YEAR_FIRST, "%Y-%m-%d %H:%M"),
+    (_YEAR_FIRST, "%Y-%m-%d %I:%M:%S %p"),
+    (_YEAR_FIRST, "%Y-%m-%d %I:%M %p"),
     (r" \d{4}$", "%a %b %d %H:%M:%S %z %Y"),
 )
 _ZONE_HOURS = {"UTC": 0, "GMT": 0, "Z": 0, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9}
 _ZONE_HOURS |= {"EDT": -4, "EST": -5, "CDT": -5, "CST": -6, "MDT": -6, "MST": -7, "PDT": -7, "PST": -8}
+_ZONE_OFFSETS = {f" {name}": f" {hours:+03}00" for name, hours in _ZONE_HOURS.items()}
 _ABSENT = ["", "na", "n/a", "nan", "nat", "null", "none"]
 _SPREADSHEET_EPOCH_DAYS = 25_569
+_MOST_CHARACTERS = 100
+_DEFAULTS = (datetime.datetime(2000, 1, 1), datetime.datetime(2004, 3, 3))
 
 
 def looks_like_time(cell: str) -> bool:
-    return (
-        bool(re.match(rf"(?:{_ISO}|{_YEAR_LAST}|\d{{4}}/\d\d?/\d\d?|\w{{3}} \w{{3}} \d\d \d\d:)", cell))
-        and len(cell) < 40
+    return len(cell) < 40 and bool(
+        re.match(rf"{_ISO}|{_YEAR_LAST}|\d{{4}}/\d\d?/\d\d?|\w{{3}} \w{{3}} \d\d \d\d:", cell)
     )
 
 
@@ -51,9 +57,9 @@ class TimeReader:
         texts = values.cast(pl.String).str.strip_chars()
         texts = texts.set(texts.str.to_lowercase().is_in(_ABSENT).fill_null(False), None)
         self._settle_order(texts, lines)
-        times = _from_number(texts)
+        times, regular = _from_number(texts), self._regular(texts)
         for shape, pattern in _FORMATS:
-            left = texts.set((times.is_not_null() | ~texts.str.contains(shape)).fill_null(True), None)
+            left = regular.set((times.is_not_null() | ~regular.str.contains(shape)).fill_null(True), None)
             if left.null_count() < len(left):
                 parsed = left.str.to_datetime(pattern, time_unit="us", time_zone="UTC", strict=False)
                 times = times.fill_null(parsed.dt.replace_time_zone(None))
@@ -65,6 +71,12 @@ class TimeReader:
             if time is None
         }
         return times.fill_null(translated(texts, spelled, UTC_TIME)), translated(texts, faults)
+
+    def _regular(self, texts: pl.Series) -> pl.Series:
+        """Respelled for the quick formats: the year first, and zones as offsets."""
+        year_first = "$3-$2-$1" if self._order == "dmy" else "$3-$1-$2"
+        texts = texts.str.replace(r"^(\d\d?)[/.-](\d\d?)[/.-](\d{4})\b", year_first)
+        return texts.str.replace(r"^(\d{4})/(\d\d?)/", "$1-$2-").str.replace_many(_ZONE_OFFSETS)
 
     def _settle_order(self, texts: pl.Series, lines: pl.Series) -> None:
         if self._order:
@@ -80,21 +92,19 @@ class TimeReader:
     def _spelled_out(self, text: str) -> datetime.datetime | None:
         from dateutil import parser
 
+        if len(text) > _MOST_CHARACTERS:
+            return None
         year_last = re.match(_YEAR_LAST, text)
         day_first = bool(year_last) and self._order == "dmy"
         # dateutil reads "GMT+2" as POSIX does, two hours behind; people mean ahead.
         text = re.sub(r"\b(?:GMT|UTC)(?=[+-]\d)", "", re.sub(r" \([^)]*\)$", "", text))
         try:
             # Two defaults, to catch a value that names no year, month or day and would borrow one.
-            time, again = (
-                parser.parse(
-                    text[:100], datetime.datetime(year, year - 2000, year - 2000), dayfirst=day_first, tzinfos=_zone
-                )
-                for year in (2001, 2003)
-            )
+            time: datetime.datetime
+            time, again = (parser.parse(text, default=it, dayfirst=day_first, tzinfos=_zone) for it in _DEFAULTS)
             if time != again or (year_last and time.month != int(year_last[2 if day_first else 1])):
                 return None
-            return time.astimezone(datetime.UTC).replace(tzinfo=None) if time.tzinfo else time  # type: ignore[no-any-return]
+            return time.astimezone(datetime.UTC).replace(tzinfo=None) if time.tzinfo else time
         except (ValueError, ArithmeticError, KeyError):
             return None
 
@@ -104,11 +114,14 @@ def _zone(name: str | None, offset: int | None) -> int | None:
 
 
 def _from_number(texts: pl.Series) -> pl.Series:
-    """Seconds to nanoseconds since 1970, or a spreadsheet's day number; each has its own range in these decades."""
+    """Seconds to nanoseconds since 1970, or a spreadsheet's day number; each has its own range in these decades.
+
+    202401311200 is in none of them, and is read as the date that it spells.
+    """
     number = pl.lit(texts.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False))
     days = ((number - _SPREADSHEET_EPOCH_DAYS) * 86_400).round() * 1e6
     scaled = (
-        pl.when(number.is_between(1e8 * unit, 1e10 * unit)).then(number * (1e6 / unit)) for unit in (1, 1e3, 1e6, 1e9)
+        pl.when(number.is_between(3e8 * unit, 5e9 * unit)).then(number * (1e6 / unit)) for unit in (1, 1e3, 1e6, 1e9)
     )
     microseconds = pl.coalesce(pl.when(number.is_between(25_569, 80_000)).then(days), *scaled)
     return pl.select(microseconds.round().cast(pl.Int64).cast(UTC_TIME)).to_series()

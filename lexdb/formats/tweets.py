@@ -41,8 +41,9 @@ class TweetFile:
         options = self._options
         named = (options.text_column, options.id_column, options.time_column, options.label_column)
         wanted = {*LABEL_NAMES, *(plain_name(name) for name in named if name)}
-        json_rows = JsonRows(self.source, wanted, keep_rest=storing)
-        self.format, batches = read_table(self.source, options, tweet_hints(options), json_rows)
+        hints = tweet_hints(options)
+        json_rows = JsonRows(self.source, hints.main_names, wanted, keep_rest=storing)
+        self.format, batches = read_table(self.source, options, hints, json_rows)
         names, columns = None, Columns("text")
         for rows in batches:
             if not len(rows.frame):
@@ -59,7 +60,7 @@ class TweetFile:
         texts = rows.frame[columns.text]
         if texts.dtype not in (pl.String, pl.Categorical, pl.Enum, pl.Null):
             raise self.source.error(f"column {quoted(texts.name)} holds {texts.dtype}, not text; use --text-column")
-        too_long = texts.cast(pl.String).str.len_bytes() > MOST_TEXT_BYTES
+        too_long = columns.texts(rows.frame).str.len_bytes() > MOST_TEXT_BYTES
         if not too_long.any():
             return rows
         reason = f"the text is over the limit of {MOST_TEXT_BYTES:,} bytes"
@@ -74,12 +75,10 @@ class TweetFile:
 
     def _as_stored(self, rows: Rows, columns: Columns, times: TimeReader) -> Rows:
         frame = rows.frame
-        nothing = pl.Series([None], dtype=pl.String).new_from_index(0, len(frame))
-        label, label_faults = (
-            read_labels(flattened(frame[columns.label]), self._options.label_map)
-            if columns.label
-            else (nothing, nothing)
-        )
+        label = label_faults = nothing = _nulls(len(frame))
+        if columns.label:
+            label, label_faults = read_labels(flattened(frame[columns.label]), self._options.label_map)
+        marks = flattened(frame[columns.lang]) if columns.lang else nothing
         created_at, time_faults = nothing.cast(UTC_TIME), nothing
         if columns.time:
             values = flattened(frame[columns.time])
@@ -89,10 +88,8 @@ class TweetFile:
         stored = {
             "id": _ids(frame[columns.id]) if columns.id else nothing,
             "created_at": created_at,
-            "lang": pl.select(
-                language_codes(pl.lit(flattened(frame[columns.lang]) if columns.lang else nothing))
-            ).to_series(),
-            "text": frame[columns.text].cast(pl.String),
+            "lang": pl.select(language_codes(pl.lit(marks))).to_series(),
+            "text": columns.texts(frame),
             "label": label,
             "extra": _extra(rows, columns) if rows.extra is None else rows.extra.fill_null(_extra(rows, columns)),
         }
@@ -100,17 +97,21 @@ class TweetFile:
         return replace(rows.rejecting(faults), frame=pl.DataFrame(stored).filter(faults.is_null()), extra=None)
 
 
+def _nulls(count: int) -> pl.Series:
+    return pl.repeat(None, count, dtype=pl.String, eager=True)
+
+
 def _ids(column: pl.Series) -> pl.Series:
     # pandas turns whole numbers into floats where one is missing.
-    ids = flattened(column).cast(pl.String)
-    return ids.str.strip_suffix(".0") if column.dtype.is_float() else ids
+    ids = flattened(column.fill_nan(None) if column.dtype.is_float() else column).cast(pl.String).str.strip_chars()
+    return ids.str.replace(r"^(\d+)\.0$", "$1").replace("", None)
 
 
 def _extra(rows: Rows, columns: Columns) -> pl.Series:
     taken = (columns.text, columns.id, columns.time, columns.clock, columns.label)
     others = [flattened(column, nested_too=False) for column in rows.frame if column.name not in taken]
     if not others:
-        return pl.Series([None], dtype=pl.String).new_from_index(0, len(rows.frame))
+        return _nulls(len(rows.frame))
     return pl.DataFrame(others).to_struct().struct.json_encode()
 
 
@@ -118,12 +119,8 @@ def shared_schema(sources: list[Source], options: ReadOptions) -> pl.Schema | No
     """Every column of every file, for an output whose header comes first. None if the first batch will tell."""
     if not all(source.rereadable for source in sources):
         return None
-    if len(sources) == 1 and (options.input_format or FORMATS.get(sources[0].suffix)) in (
-        "csv",
-        "tsv",
-        "parquet",
-        "xlsx",
-    ):
+    kind = options.input_format or FORMATS.get(sources[0].suffix)
+    if len(sources) == 1 and kind in ("csv", "tsv", "parquet", "xlsx"):
         return None
     types: dict[str, pl.DataType] = {}
     for source in sources:
@@ -134,3 +131,14 @@ def shared_schema(sources: list[Source], options: ReadOptions) -> pl.Schema | No
             if file.format not in ("json", "jsonl"):  # only there can a later record bring a new key
                 break
     return pl.Schema(types) if types else None
+
+
+def conformed(frame: pl.DataFrame, schema: pl.Schema) -> pl.DataFrame:
+    """One file's rows under the columns that all the files share."""
+    if frame.schema == schema:
+        return frame
+    columns = []
+    for name, dtype in schema.items():
+        column = frame[name] if name in frame else pl.Series(name, [None] * len(frame), dtype)
+        columns.append(column if column.dtype == dtype else flattened(column).cast(dtype))
+    return pl.DataFrame(columns)

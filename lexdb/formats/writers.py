@@ -50,13 +50,13 @@ def write_frames(frames: Iterable[pl.DataFrame], path: Path | None, kind: str, v
         if kind == "parquet":
             _write_parquet(frames, file)
             return
-        chunks = (
-            _table(frames, file.isatty())
-            if kind == "table"
-            else _json(frames, kind == "json")
-            if kind in ("json", "jsonl")
-            else _delimited(frames, "\t" if kind == "tsv" else ",", verbatim)
-        )
+        chunks: Iterator[bytes | memoryview]
+        if kind == "table":
+            chunks = _table(frames, file.isatty())
+        elif kind in ("json", "jsonl"):
+            chunks = _json(frames, as_array=kind == "json")
+        else:
+            chunks = _delimited(frames, "\t" if kind == "tsv" else ",", verbatim)
         for chunk in chunks:
             write_all(file, harmless(bytes(chunk).decode()).encode() if file.isatty() and kind != "table" else chunk)
             if path is None:

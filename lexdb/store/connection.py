@@ -16,7 +16,7 @@ import duckdb
 import sqlalchemy as sa
 
 from lexdb.errors import LexdbError
-from lexdb.formats.files import is_duckdb_file
+from lexdb.formats.files import is_duckdb_file, whole_file
 from lexdb.progress import log
 from lexdb.resources import Resources
 from lexdb.store.runner import SETTINGS, Sql, machine_faults
@@ -75,14 +75,22 @@ class Store:
         if revision not in upgrading.known_revisions():
             raise LexdbError(f"{self.path}: a newer lexdb made this store (revision {revision}); upgrade lexdb")
         backup = self.path.with_name(f"{self.path.name}.{revision}.{time.strftime('%Y%m%d-%H%M%S')}.backup")
-        # Copied under a read lock, which keeps writers out. Commits not yet checkpointed are in the log.
+        self._copy_to(backup)
+        try:
+            with self._transaction(self.path, read_only=False) as session:
+                upgrading.upgrade(session.core)
+        except (sa.exc.DBAPIError, duckdb.Error) as error:
+            raise LexdbError(f"{self.path}: cannot be migrated ({_first_line(error)}). It is as it was") from None
+        log.info("%s: migrated to this release; the old store is kept as %s", self.path, backup.name)
+
+    def _copy_to(self, backup: Path) -> None:
+        # The read lock keeps writers out. Commits not yet checkpointed are in the log.
         with self._transaction(self.path, read_only=True):
             for ending in (".wal", ""):
-                if Path(f"{self.path}{ending}").exists():
-                    shutil.copy2(f"{self.path}{ending}", f"{backup}{ending}")
-        with self._transaction(self.path, read_only=False) as session:
-            upgrading.upgrade(session.core)
-        log.info("%s: migrated to this release; the old store is kept as %s", self.path, backup.name)
+                if (original := Path(f"{self.path.resolve()}{ending}")).exists():
+                    with original.open("rb") as file, whole_file(Path(f"{backup}{ending}")) as copy:
+                        shutil.copymode(original, copy.name)
+                        shutil.copyfileobj(file, copy)
 
     def _create(self) -> None:
         from lexdb.store import upgrading
@@ -111,15 +119,17 @@ class Store:
         engine = sa.create_engine(url, poolclass=sa.NullPool, connect_args={"read_only": read_only})
         with machine_faults(self.path), self._connect(engine) as connection, connection.begin():
             driver: Any = connection.connection.driver_connection
-            # Set here, not at connect: one process may open a file twice only with equal configurations.
-            spill = {"temp_directory": f"{tempfile.gettempdir()}/lexdb-spill-{os.getpid()}-{abs(hash(path))}"}
-            for name, value in (SETTINGS | self._limits.duckdb_settings() | (spill if read_only else {})).items():
-                if (
-                    name != "temp_directory"
-                    or driver.execute("SELECT current_setting(?)", [name]).fetchone()[0] != value
-                ):
-                    driver.execute(f"SET {name} = ?", [value])
+            self._configure(driver, read_only)
             yield Session(connection, Sql(driver))
+
+    def _configure(self, driver: duckdb.DuckDBPyConnection, read_only: bool) -> None:
+        """After connecting, because one process may open a file twice only with equal configurations."""
+        for name, value in (SETTINGS | self._limits.duckdb_settings()).items():
+            driver.execute(f"SET {name} = ?", [value])
+        # A reader may have no right to write beside the store. Once used, the folder cannot be set again.
+        spill = f"{tempfile.gettempdir()}/lexdb-spill-{os.getpid()}-{abs(hash(self.path.resolve()))}"
+        if read_only and driver.execute("SELECT current_setting('temp_directory')").fetchone() != (spill,):
+            driver.execute("SET temp_directory = ?", [spill])
 
     def _connect(self, engine: sa.Engine) -> sa.Connection:
         deadline = time.monotonic() + LOCK_WAIT_SECONDS
@@ -127,20 +137,22 @@ class Store:
             try:
                 return engine.connect()
             except (sa.exc.DBAPIError, duckdb.Error) as error:
-                message = str(getattr(error, "orig", error))
-                in_this_process = "different configuration" in message or "Unique file handle" in message
-                if not in_this_process and "lock" not in message.lower().split() and "already open" not in message:
-                    raise LexdbError(f"{self.path}: cannot be opened ({message.splitlines()[0]})") from None
+                holder = _lock_holder(str(error))
+                if holder is None:
+                    raise LexdbError(f"{self.path}: cannot be opened ({_first_line(error)})") from None
                 if time.monotonic() > deadline:
-                    holder = re.search(r"(?:held|open) in\s+(.*?\(PID \d+\))", message)
-                    who = (
-                        holder[1]
-                        if holder
-                        else "another connection of this program"
-                        if in_this_process
-                        else "another process"
-                    )
-                    raise LexdbError(
-                        f"{self.path}: the store is locked by {who}. Try again when it has finished"
-                    ) from None
+                    message = f"the store is locked by {holder}. Try again when it has finished"
+                    raise LexdbError(f"{self.path}: {message}") from None
             time.sleep(0.1)
+
+
+def _lock_holder(message: str) -> str | None:
+    if "different configuration" in message or "Unique file handle" in message:
+        return "another connection of this program"
+    if holder := re.search(r"(?:held|open) in\s+(.*?\(PID \d+\))", message):
+        return holder[1]
+    return "another process" if "set lock" in message or "already open" in message else None
+
+
+def _first_line(error: Exception) -> str:
+    return str(getattr(error, "orig", error)).partition("\n")[0]

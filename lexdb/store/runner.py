@@ -1,6 +1,7 @@
 """The one place that runs the files in sql/."""
 
 import functools
+import io
 import re
 import tempfile
 from collections.abc import Iterator
@@ -8,6 +9,7 @@ from contextlib import contextmanager
 from importlib import resources
 from pathlib import Path
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import duckdb
 import polars as pl
@@ -19,6 +21,9 @@ from lexdb.resources import Resources
 
 BATCH_ROWS = 50_000
 SETTINGS = {"autoinstall_known_extensions": "false", "python_enable_replacements": "false"}
+
+# DuckDB passes on only the text of what a stream raises, so the exception itself waits here.
+_stream_failures: WeakKeyDictionary[Any, list[BaseException]] = WeakKeyDictionary()
 
 
 @functools.cache
@@ -50,7 +55,8 @@ class Sql:
     def append(self, table: str, rows: Any) -> None:
         """Add a frame or an Arrow stream to one of lexdb's own tables."""
         self.connection.register("appended", rows.to_arrow() if isinstance(rows, pl.DataFrame) else rows)
-        self.connection.execute(f"INSERT INTO {table} BY NAME SELECT * FROM appended")
+        with _own_exceptions([rows]):
+            self.connection.execute(f"INSERT INTO {table} BY NAME SELECT * FROM appended")
         self.connection.unregister("appended")
 
     @contextmanager
@@ -64,12 +70,24 @@ class Sql:
             self.connection.register(name, table.to_arrow() if isinstance(table, pl.DataFrame) else table)
         log.debug("sql/%s.sql", step)
         try:
-            yield self.connection.execute(text, {name: inputs[name] for name in wanted})
+            with _own_exceptions(list(tables.values())):
+                yield self.connection.execute(text, {name: inputs[name] for name in wanted})
         except duckdb.Error as error:
             error.add_note(f"in sql/{step}.sql")
             raise
         for name in tables:
             self.connection.unregister(name)
+
+
+@contextmanager
+def _own_exceptions(tables: list[Any]) -> Iterator[None]:
+    try:
+        yield
+    except (duckdb.Error, OSError, pa.ArrowException):
+        streams = [table for table in tables if isinstance(table, pa.RecordBatchReader)]
+        if failures := [failure for stream in streams for failure in _stream_failures.get(stream, ())]:
+            raise failures[0] from None
+        raise
 
 
 def arrow_frames(reader: pa.RecordBatchReader) -> Iterator[pl.DataFrame]:
@@ -84,13 +102,32 @@ def arrow_frames(reader: pa.RecordBatchReader) -> Iterator[pl.DataFrame]:
 def arrow_stream(frames: Iterator[pl.DataFrame]) -> pa.RecordBatchReader:
     """Frames, of which there is at least one, as a table that DuckDB can read once."""
     first = next(frames).to_arrow()
+    failures: list[BaseException] = []
 
     def record_batches() -> Iterator[pa.RecordBatch]:
         yield from first.to_batches(BATCH_ROWS * 2)
-        for frame in frames:
-            yield from frame.to_arrow().to_batches(BATCH_ROWS * 2)
+        try:
+            for frame in frames:
+                yield from frame.to_arrow().to_batches(BATCH_ROWS * 2)
+        except (Exception, KeyboardInterrupt, SystemExit) as error:
+            failures.append(error)
+            raise
 
-    return pa.RecordBatchReader.from_batches(first.schema, record_batches())
+    stream = pa.RecordBatchReader.from_batches(first.schema, record_batches())
+    _stream_failures[stream] = failures
+    return stream
+
+
+def write_scratch(frame: pl.DataFrame, path: Path) -> None:
+    """Through a buffer, because Polars reports a full disk as a fault in the data."""
+    buffer = io.BytesIO()
+    frame.write_parquet(buffer, compression="lz4", statistics=False)
+    try:
+        path.write_bytes(buffer.getbuffer())
+    except OSError as error:
+        raise LexdbError(
+            f"{tempfile.gettempdir()}: cannot hold scratch files ({error.strerror}); make room, or set TMPDIR"
+        ) from None
 
 
 @contextmanager
@@ -98,16 +135,12 @@ def machine_faults(where: Path) -> Iterator[None]:
     """Turn what the machine does to a command (Ctrl-C, a full disk, too little memory) into its usual exception."""
     try:
         yield
-    except BrokenPipeError:
+    except (BrokenPipeError, LexdbError):
         raise
     except Exception as error:
         cause = getattr(error, "orig", None) or error
         message = str(cause).partition("\n")[0]
-        if (
-            isinstance(cause, duckdb.InterruptException)
-            or "Query interrupted" in message
-            or "KeyboardInterrupt" in message
-        ):
+        if isinstance(cause, duckdb.InterruptException) or re.search("Query interrupted|KeyboardInterrupt", message):
             raise KeyboardInterrupt from None
         if isinstance(cause, duckdb.OutOfMemoryException):
             raise LexdbError("out of memory; raise --memory-limit, or lower --threads") from None

@@ -1,6 +1,7 @@
 """Ingest's first half: a file is read in full to scratch files, before the store is touched."""
 
 import hashlib
+import tempfile
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -13,6 +14,7 @@ from lexdb.formats.sources import Source
 from lexdb.formats.tweets import TweetFile
 from lexdb.progress import progress
 from lexdb.resources import in_parallel
+from lexdb.store.runner import write_scratch
 from lexdb.text.fingerprints import fingerprints
 
 
@@ -20,7 +22,8 @@ from lexdb.text.fingerprints import fingerprints
 class StagedFile:
     source: Source
     sha256: str
-    format: str = ""
+    options: ReadOptions
+    format: str = ""  # empty if it was not read, because the corpus has it
     parts: list[Path] = field(default_factory=list)
     rows: int = 0
     with_id: int = 0
@@ -31,8 +34,8 @@ class StagedFile:
 
 def stage(source: Source, sha256: str | None, options: ReadOptions, folder: Path, threads: int) -> StagedFile:
     """A pipe has no hash beforehand, so it gets that of the rows read."""
-    staged, file, digest = StagedFile(source, sha256 or ""), TweetFile(source, options), hashlib.sha256()
-    folder.mkdir()
+    staged, file, digest = StagedFile(source, sha256 or "", options), TweetFile(source, options), hashlib.sha256()
+    folder = Path(tempfile.mkdtemp(dir=folder))
 
     def numbered() -> Iterator[tuple[pl.DataFrame, Path]]:
         for rows in file.for_storing():
@@ -58,6 +61,5 @@ def stage(source: Source, sha256: str | None, options: ReadOptions, folder: Path
 def _write_part(part: tuple[pl.DataFrame, Path]) -> pl.Series:
     frame, path = part
     keys = fingerprints(frame["text"])
-    with path.open("wb") as file:
-        frame.hstack(keys.drop("script")).write_parquet(file, compression="lz4", statistics=False)
+    write_scratch(frame.hstack(keys.drop("script")), path)
     return keys["script"]

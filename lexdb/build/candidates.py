@@ -24,7 +24,7 @@ from lexdb.text.vocabulary import Vocabulary
 MIN_COLLOCATION = 2.0
 LEAST_LABELLED_PHRASES = 4
 # How far an entry may stray from its priors. A word that no seed knows is more often a subject than a feeling.
-KNOWN_FREEDOM, UNKNOWN_FREEDOM = 1.0, 0.7
+KNOWN_FREEDOM, UNKNOWN_FREEDOM = 1.2, 0.6
 FUZZY_WEIGHT = 0.5
 BASE_PRIOR_SCALE = 0.3  # a fitted base has weighed its priors already
 
@@ -32,7 +32,7 @@ BASE_PRIOR_SCALE = 0.3  # a fitted base has weighed its priors already
 @dataclass(frozen=True)
 class Candidates:
     language: Language
-    terms: pl.DataFrame  # in a snapshot's order: term, n, symbol, value, subjectivity, in_base, freedom
+    terms: pl.DataFrame  # in a snapshot's order: term, n, symbol, value, subjectivity, in_base, freedom, inherits
     priors: Array
     evidence: dict[str, pl.DataFrame]
 
@@ -54,8 +54,9 @@ def fit_candidates(job: Job, max_ngram: int, floor: int, keep_topics: bool, fuzz
     learned = pl.concat([found.filter(pl.col("n") == 1)["term"], phrases]).to_frame().with_columns(**zero)
     carried = pl.concat([learned.clear(), *inherited])
     carried = carried if keep_topics else without_topics(carried, words.language)
-    modifiers = [*words.language.stopwords, *words.language.contrasts]
-    carried = carried.filter(pl.col("in_base") | ~pl.col("term").is_in(modifiers))
+    intensified = pl.col("term").str.extract(r"^(\S+) ").is_in(list(words.language.intensifiers)).fill_null(False)
+    functional = pl.col("term").is_in([*words.language.stopwords, *words.language.contrasts])
+    carried = carried.filter(pl.col("in_base") | ~(functional | intensified))
     terms = _distinct(
         pl.concat([carried.filter("in_base"), learned, carried.filter(~pl.col("in_base"))]), words.language
     )
@@ -64,6 +65,7 @@ def fit_candidates(job: Job, max_ngram: int, floor: int, keep_topics: bool, fuzz
         [seed_values(seed, terms["term"]) != 0 for seed in job.word_lists] + [terms["symbol"].to_numpy()], axis=0
     )
     terms = terms.with_columns(freedom=np.where(known, KNOWN_FREEDOM, UNKNOWN_FREEDOM))
+    terms = terms.with_columns(inherits=(pl.col("n") > 1) & ~pl.col("in_base") & pl.Series(~known))
     priors = term_priors(job, words, terms) * (BASE_PRIOR_SCALE if job.base else 1)
     if fuzzy_priors:
         # They come from the same labels, so a learned weight would trust them blindly; they get a fixed one.

@@ -27,7 +27,6 @@ from lexdb.text.scanner import Utf8, batches
 PENALTIES = (300.0, 100.0, 30.0, 15.0, 8.0, 4.0, 2.0, 1.0)
 FOLDS = 4
 LEAST_LABELS = 20
-LEAST_PHRASE_GAIN = 0.1  # a phrase stays only if it differs this much from the sum of its words
 
 
 @dataclass(frozen=True)
@@ -36,7 +35,7 @@ class FitParameters:
     balance: float = number(0.5, 0, 1)  # 0 weighs every tweet alike, 1 every class
     max_ngram: int = integer(3, 1, 5)
     min_frequency: int | None = integer(None, 1)
-    min_value: float = number(0.05, 0, 100)  # smaller values and subjectivities become zero
+    min_value: float = number(0.1, 0, 100)  # smaller values and subjectivities become zero
     fuzzy_priors: bool = switch(False)
     keep_topics: bool = switch(False)
 
@@ -74,7 +73,7 @@ def _problem(job: Job, candidates: Candidates, parameters: FitParameters) -> tup
     """Also the matrices that turn the fitted parts into entries: a phrase is its words' sum plus a part of its own."""
     terms, classes = candidates.terms, class_numbers(job.labelled["label"])
     matcher = Classifier(Snapshot(terms.select("term", value=1.0), candidates.language, job.rules))
-    inherits = ((terms["n"] > 1) & ~terms["in_base"]).to_numpy()
+    inherits = terms["inherits"].to_numpy()
     parts = Classifier(Snapshot(terms.filter(~inherits).select("term", value=1.0), candidates.language, job.rules))
     phrases = terms["term"].zip_with(pl.Series(inherits), pl.Series([""] * len(terms)))
     identity = sparse.eye_array(len(terms), format="csr")
@@ -83,21 +82,28 @@ def _problem(job: Job, candidates: Candidates, parameters: FitParameters) -> tup
         it @ whole for it, whole in zip(_design(matcher, job.labelled["text"]), composition, strict=True)
     )
 
-    shares = np.bincount(classes, minlength=3)[classes] / len(classes)
-    weights = shares**-parameters.balance
+    weights = _tweet_weights(job.labelled, parameters.balance)
     start = Solution(terms["value"].to_numpy(), terms["subjectivity"].to_numpy(), job.rules.lower, job.rules.upper)
     two_classes = NEUTRAL not in classes
     problem = Problem(
         signed,
         counted,
         classes,
-        weights / weights.mean(),
+        weights,
         candidates.priors,
         terms["freedom"].to_numpy(),
         start,
         two_classes,
     )
     return problem, (composition[0], composition[1])
+
+
+def _tweet_weights(labelled: pl.DataFrame, balance: float) -> Array:
+    """Give every corpus the same mix of classes, or the subjects of a mostly positive one would seem positive."""
+    overall = pl.len().over("label") / pl.len()
+    own = pl.len().over("label", "corpus") / pl.len().over("corpus")
+    weights = labelled.select((overall / own).clip(1 / 3, 3) * overall**-balance).to_series().to_numpy()
+    return np.asarray(weights / weights.mean())
 
 
 def _design(matcher: Classifier, texts: pl.Series) -> tuple[Any, Any]:
@@ -137,11 +143,9 @@ def _cross_validated_penalty(job: Job, problem: Problem) -> float:
 
 
 def _worth_keeping(candidates: Candidates, solution: Solution, least: float) -> Array:
+    """For a phrase these are its own parts, so it stays only if it differs from the sum of its words."""
     size = np.maximum(np.abs(solution.values), np.abs(solution.subjectivities))
-    terms = candidates.terms
-    return np.asarray(
-        terms["in_base"].to_numpy() | (size >= np.where(terms["n"] > 1, max(least, LEAST_PHRASE_GAIN), least))
-    )
+    return np.asarray(candidates.terms["in_base"].to_numpy() | (size >= least))
 
 
 def _snapshot(

@@ -22,11 +22,14 @@ from lexdb.text.scanner import Utf8
 LEAST_TWEETS_FOR_PMI = 2_000
 LEAST_TWEETS_FOR_CONTEXTS = 50_000
 CUT = 2.0  # on AFINN's scale
+SYMBOL_LEAN = 0.6
 SMOOTHING = 12.0
 CONTEXT_WORDS = 6_000
 DIMENSIONS = 150
+NEIGHBOURS = 20
+BLOCK_ROWS = 2_000
 # The penalty on a prior's weight falls with the square of its scale: seeds and PMI are nearly free.
-SEED_SCALE, CONTEXT_SCALE = 3.0, 2.0
+SEED_SCALE, NEIGHBOUR_SCALE, CONTEXT_SCALE = 3.0, 9.0, 0.5
 
 
 def seed_values(seed: Snapshot, terms: pl.Series) -> Array:
@@ -45,7 +48,7 @@ def seed_values(seed: Snapshot, terms: pl.Series) -> Array:
 def term_priors(job: Job, words: CorpusWords, terms: pl.DataFrame) -> Array:
     """A row for each of `terms` (`term`, `n`, `symbol`). A phrase inherits from its words, so it has only its seeds'."""
     single, symbol = (terms["n"] == 1).to_numpy(), terms["symbol"].to_numpy()
-    columns = [single * 0.3, symbol * 0.3]
+    columns = [single * 0.3, symbol * 0.05]
     for seed in job.seeds:
         values = seed_values(seed, terms["term"])
         if seed in job.word_lists:
@@ -58,13 +61,17 @@ def term_priors(job: Job, words: CorpusWords, terms: pl.DataFrame) -> Array:
             company_pmi(job, words, terms.filter(single)["term"]), "term", "left", maintain_order="left"
         )
         pmi, subjectivity = (evidence[name].fill_null(0).to_numpy() / 2 for name in ("pmi", "subjectivity"))
+        # PMI is relative to the corpus, where emoji keep happy company; but an emoji speaks for itself.
+        lean = np.log2((evidence["positive"].sum() + 1) / (evidence["negative"].sum() + 1))
+        pmi = np.clip(pmi + symbol * evidence["pmi"].is_not_null().to_numpy() * lean * SYMBOL_LEAN / 2, -1.25, 1.25)
         polar = [np.maximum(pmi, 0), np.minimum(pmi, 0)]
-        columns += [*polar, pmi * np.abs(pmi), subjectivity, pmi * symbol]
+        columns += [*polar, subjectivity, np.tanh(3 * pmi) * symbol * 0.5, np.tanh(3 * np.abs(pmi)) * symbol * 0.5]
     priors = np.column_stack(columns) * SEED_SCALE
     if job.corpus.rows >= LEAST_TWEETS_FOR_CONTEXTS:
         vectors = np.zeros((len(terms), DIMENSIONS))
         vectors[single] = _context_vectors(job, words, terms.filter(single)["term"])
-        priors = np.hstack([priors, vectors * CONTEXT_SCALE])
+        listed = np.mean([seed_values(seed, terms["term"]) for seed in job.word_lists] or [np.zeros(len(terms))], axis=0)
+        priors = np.hstack([priors, _among_neighbours(vectors, listed) * NEIGHBOUR_SCALE, vectors * CONTEXT_SCALE])
     return priors
 
 
@@ -112,3 +119,18 @@ def _context_vectors(job: Job, words: CorpusWords, terms: pl.Series) -> Array:
         vectors[:, :rank] = left * np.sqrt(strengths)
     evidence = by_term / (by_term + 1000)
     return np.asarray(vectors * (evidence / np.maximum(np.linalg.norm(vectors, axis=1), 1e-9))[:, None])
+
+
+def _among_neighbours(vectors: Array, values: Array) -> Array:
+    """The mean value, and the mean strength, of the well-attested words whose contexts are most like each term's."""
+    evidence = np.linalg.norm(vectors, axis=1)
+    directions = (vectors / np.maximum(evidence, 1e-9)[:, None]).astype(np.float32)
+    attested = np.flatnonzero(evidence > 0.7)
+    means = np.zeros((len(vectors), 2))
+    for start in range(0, len(vectors) if len(attested) > NEIGHBOURS else 0, BLOCK_ROWS):
+        similarity = directions[start : start + BLOCK_ROWS] @ directions[attested].T
+        similarity[similarity > 0.9999] = 0  # itself
+        nearest = np.argpartition(-similarity, NEIGHBOURS, axis=1)[:, :NEIGHBOURS]
+        weights, near = np.take_along_axis(similarity, nearest, axis=1) ** 4 + 1e-12, values[attested][nearest]
+        means[start : start + BLOCK_ROWS] = np.column_stack([np.average(it, 1, weights) for it in (near, np.abs(near))])
+    return np.asarray(means * evidence[:, None])

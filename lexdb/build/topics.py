@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from lexdb.text.language import Language, word_list
+from lexdb.text.language import Language, load_language, word_list
 from lexdb.text.vocabulary import Vocabulary
 
 NAME_SHARE = 0.55  # of its occurrences inside a sentence, with a capital
@@ -17,10 +17,10 @@ def is_name() -> pl.Expr:
 
 
 def topic_forms(code: str, vocabulary: Vocabulary) -> set[str]:
-    """The language's list of topics, with their plurals and possessives."""
+    """The language's list of topics, in all their forms."""
     words = [word for words in vocabulary.scanner.words(word_list(code, "topics")) for word in words]
-    endings = ("", "s", "es", "'s") if code == "en" else ("",)
-    return {form for word in words for ending in endings for form in vocabulary.speller.forms(word + ending)[-1:]}
+    declined = load_language(code).morphology.noun_forms
+    return {form for word in words for spelling in declined(word) for form in vocabulary.speller.forms(spelling)[-1:]}
 
 
 def without_topics(entries: pl.DataFrame, language: Language) -> pl.DataFrame:

@@ -10,7 +10,8 @@ from lexdb.formats.importing import import_snapshot
 from lexdb.formats.rows import ReadOptions
 from lexdb.formats.sources import Source
 
-BUILTIN_NAMES = ("afinn", "ar", "en", "vader")
+VERSIONS = {"afinn": 1, "ar": 1, "en": 1, "vader": 1}
+BUILTIN_NAMES = tuple(VERSIONS)
 
 # Read as data from their makers' packages, whose code is never imported.
 _PUBLISHED = {
@@ -30,9 +31,9 @@ _PUBLISHED = {
 @functools.cache
 def load_builtin(name: str) -> Lexicon:
     if name not in _PUBLISHED:
-        return Lexicon(read_export(Path(__file__).with_name(f"{name}.csv")))
+        return Lexicon(read_export(Path(__file__).with_name(f"{name}.csv")).described(name=name, version=VERSIONS[name]))
     package, files, credit = _PUBLISHED[name]
     found = importlib.util.find_spec(package)
     assert found and found.origin
     snapshot, _ = import_snapshot([Source(Path(found.origin).parent / file) for file in files], ReadOptions(), "en")
-    return Lexicon(snapshot.described(name=name, version=1, credit=credit))
+    return Lexicon(snapshot.described(name=name, version=VERSIONS[name], credit=credit))

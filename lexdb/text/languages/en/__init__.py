@@ -7,6 +7,7 @@ STEMMERS = {"none": None}
 DEFAULT_STEMMER = "none"
 CIRCUMFIX = False
 DEFAULT_SEED = "afinn"
+WORD_LISTS = ("afinn", "vader")
 
 
 def inflections(word: str) -> list[str]:
@@ -22,3 +23,8 @@ def inflections(word: str) -> list[str]:
     stem = word + word[-1] if short_vowel and len(word) <= 4 else word
     adverb = word + "ally" if word.endswith("ic") else word + "y" if word.endswith("ll") else word + "ly"
     return [stem + "er", stem + "est", adverb]
+
+
+def noun_forms(word: str) -> list[str]:
+    plural = word + ("es" if word.endswith(("s", "x", "ch", "sh")) else "s")
+    return [word, plural, word + "'s"]

@@ -1,0 +1,23 @@
+#!/usr/bin/env bash
+# Makes the built-in Arabic lexicon. Usage: recipes/ar.sh DATA_FOLDER [OUTPUT.csv]
+# docs/builtin.md says what the folder holds.
+set -euo pipefail
+here=$(dirname "$0")
+data=$1 output=${2:-$here/../lexdb/builtin/ar.csv}
+work=$(mktemp -d) && trap 'rm -rf "$work"' EXIT
+export LEXDB_DB=$work/ar.duckdb
+
+lexdb ingest "$data"/corpus/ar_*.parquet --corpus unlabelled --no-labels
+lexdb ingest "$data"/arabic/arsarcasm-v2-train.csv --corpus arsarcasm
+
+# Arabic has no AFINN here, so a short model-written list stands in its place.
+lexdb import "$here/ar-seed.csv" --name words --credit "A model-written list of Arabic sentiment words, part of lexdb"
+
+# A further prior, from tweets labelled by their emoji.
+lexdb ingest "$data"/corpus/ar_emoji_labelled.parquet --corpus emoji --label-column emoji
+lexdb build emoji --corpus emoji --method pmi --seed words --set min_value=0 --set max_ngram=1 \
+    --set min_frequency=3 --set min_occurrences=3 --set smoothing=8
+
+lexdb build arabic --method fit --seed words --seed emoji --corpus unlabelled --corpus arsarcasm \
+    --set balance=1 --credit "$(cat "$here/ar-credit.txt")"
+lexdb export arabic -o "$output"

@@ -4,6 +4,7 @@ import itertools
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import polars as pl
@@ -15,9 +16,9 @@ from lexdb.classify.router import score_marked
 from lexdb.errors import LexdbError, listed
 from lexdb.formats.columns import Columns
 from lexdb.formats.files import PathLike, check_output
-from lexdb.formats.rows import ReadOptions, Rows
+from lexdb.formats.rows import RECORD, ReadOptions, Rows
 from lexdb.formats.sources import Paths, Source, find_sources
-from lexdb.formats.tweets import TweetFile, conformed, shared_schema
+from lexdb.formats.tweets import TweetFile, conformed, merged_schema, shared_schema
 from lexdb.formats.writers import output_format, write_frames
 from lexdb.progress import log, progress
 from lexdb.resources import in_parallel
@@ -57,7 +58,7 @@ class Scoring(Commands):
             texts = text_series([text] if isinstance(text, str) else list(text)).alias("text")
             frames = iter([scorer.score(texts).insert_column(0, texts)])
         else:
-            frames = self._score_files(scorer, sources, reading, tally, kind in ("csv", "tsv", "parquet", "table"))
+            frames = self._score_files(scorer, sources, reading, tally, kind)
         frames = _tallied(frames, tally)
         if kind:
             write_frames(frames, path, kind, reading.verbatim)
@@ -70,19 +71,17 @@ class Scoring(Commands):
         return self.load(lexicon).explain(text)
 
     def _score_files(
-        self, scorer: Scorer, sources: list[Source], options: ReadOptions, tally: Counter[str], fixed_columns: bool
+        self, scorer: Scorer, sources: list[Source], options: ReadOptions, tally: Counter[str], kind: str | None
     ) -> Iterator[pl.DataFrame]:
+        as_json = kind in ("json", "jsonl")
+        fixed_columns = kind is not None and not as_json
         schema = shared_schema(sources, options) if fixed_columns else None
 
         def batches() -> Iterator[tuple[Rows, Columns]]:
             nonlocal schema
             for source in sources:
-                for rows, columns in TweetFile(replace(source, live=True), options).for_scoring():
-                    tally["skipped"] += rows.skipped.total()
-                    for reject in rows.rejects:
-                        tally["rejected"] += 1
-                        if tally["rejected"] <= MOST_REJECTS_SHOWN:
-                            log.warning("%s", source.error(f"rejected: {reject.reason}", reject.line))
+                for rows, columns in TweetFile(replace(source, live=True), options).for_scoring(as_json):
+                    _count_left_out(source, rows, tally)
                     if rows.frame.width:
                         schema = schema or (rows.frame.schema if fixed_columns else None)
                         if schema and (new := [name for name in rows.frame.columns if name not in schema]):
@@ -92,8 +91,11 @@ class Scoring(Commands):
                         yield rows, columns
 
         def scored(batch: tuple[Rows, Columns], threads: int = 1) -> pl.DataFrame:
-            frame, columns = batch[0].frame, batch[1]
+            rows, columns = batch
+            frame = rows.frame
             results = score_marked(scorer, columns.texts(frame), frame[columns.lang] if columns.lang else None, threads)
+            if rows.extra is not None and not RESULT_SCHEMA.keys() & frame.columns:
+                return results.insert_column(0, rows.extra.alias(RECORD))  # JSON to JSON: values keep their types
             return _beside(conformed(frame, schema) if schema else frame, results)
 
         # Reading ahead would hold a live stream's answer back until its next line came.
@@ -109,7 +111,7 @@ class Scoring(Commands):
         from lexdb.store.runner import workspace, write_scratch
 
         with workspace(self.limits) as (_, folder):
-            parts, used = [], set[str]()
+            parts, used = list[Path](), set[str]()
             with self.store.reading() as session:
                 described = describe_corpora(session, names)
                 for tweets in session.sql.batches("corpus/tweets", corpora=names):
@@ -134,6 +136,14 @@ class Scoring(Commands):
                 yield pl.read_parquet(part, glob=False, hive_partitioning=False)
 
 
+def _count_left_out(source: Source, rows: Rows, tally: Counter[str]) -> None:
+    tally["skipped"] += rows.skipped.total()
+    for reject in rows.rejects:
+        tally["rejected"] += 1
+        if tally["rejected"] <= MOST_REJECTS_SHOWN:
+            log.warning("%s", source.error(f"rejected: {reject.reason}", reject.line))
+
+
 def _beside(frame: pl.DataFrame, results: pl.DataFrame) -> pl.DataFrame:
     """An input that was scored before keeps those results, as input_sentiment_score and so on."""
     earlier = [name for name in frame.columns if name.replace("input_", "") in RESULT_SCHEMA]
@@ -142,7 +152,9 @@ def _beside(frame: pl.DataFrame, results: pl.DataFrame) -> pl.DataFrame:
 
 def _joined(frames: Iterator[pl.DataFrame]) -> pl.DataFrame:
     """The results stay last, even if a later file brings new columns."""
-    whole = pl.concat(frames, how="diagonal_relaxed")
+    batches = list(frames)
+    schema = merged_schema([batch.schema for batch in batches])
+    whole = pl.concat(conformed(batch, schema) for batch in batches)
     return pl.DataFrame(sorted(whole, key=lambda column: column.name in RESULT_SCHEMA))
 
 

@@ -1,11 +1,12 @@
 """Commands that look after the store and move lexica in and out of it."""
 
 import sys
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
 
+from lexdb.cli import completion
 from lexdb.cli import options as flag
 from lexdb.cli.options import Printer, connect, pairs
 from lexdb.errors import LexdbError, quoted
@@ -29,12 +30,13 @@ def import_(
     db: flag.Db = None,
 ) -> None:
     """Import a lexicon from files of terms and values."""
-    given = dict(locals()) | {"set": pairs(set)}
+    given: dict[str, Any] = dict(locals())
+    given["set"] = pairs(set)
     connect(given.pop("db")).import_(**given)
 
 
 def export(
-    lexicon: Annotated[str, Argument(help="name or name@3.")],
+    lexicon: flag.LexiconName,
     format: Annotated[str | None, Option(help="csv, tsv, json, jsonl, parquet, table, afinn or vader.")] = None,
     output: flag.Output = None,
     verbatim: flag.Verbatim = False,
@@ -67,8 +69,10 @@ def sql(
 
 
 def drop(
-    lexicon: Annotated[str | None, Argument(help="name for every version, or name@3 for one.")] = None,
-    corpus: Annotated[str | None, Option(help="Drop this corpus instead.")] = None,
+    lexicon: Annotated[
+        str | None, Argument(help="name for every version, or name@3 for one.", autocompletion=completion.lexica)
+    ] = None,
+    corpus: Annotated[str | None, Option(help="Drop this corpus instead.", autocompletion=completion.corpora)] = None,
     yes: Annotated[bool, Option("--yes", "-y", help="Do not ask.")] = False,
     db: flag.Db = None,
 ) -> None:

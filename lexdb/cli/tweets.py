@@ -1,16 +1,17 @@
 """Commands that take text in."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from lexdb.cli import completion
 from lexdb.cli import options as flag
 from lexdb.cli.options import connect
 
 
 def ingest(
     files: Annotated[list[str], Argument(help="Files, folders or globs; - is standard input.")],
-    corpus: Annotated[str, Option(help="The corpus to add them to.")],
+    corpus: Annotated[str, Option(help="The corpus to add them to.", autocompletion=completion.corpora)],
     lang: flag.Lang = None,
     label_column: flag.TextColumn = None,
     label_map: Annotated[str | None, Option(help="Such as 0=negative,4=positive.")] = None,
@@ -40,7 +41,10 @@ def ingest(
 def score(
     files: Annotated[list[str] | None, Argument(help="Files, folders or globs; - is standard input.")] = None,
     text: Annotated[list[str] | None, Option(help="A text to score. May be repeated.")] = None,
-    corpus: Annotated[list[str] | None, Option(help="A corpus to score; its scores are stored too.")] = None,
+    corpus: Annotated[
+        list[str] | None,
+        Option(help="A corpus to score; its scores are stored too.", autocompletion=completion.corpora),
+    ] = None,
     lexicon: flag.OneLexicon = None,
     engine: flag.Engine = "local",
     master: flag.Master = None,
@@ -61,10 +65,6 @@ def score(
     memory_limit: flag.MemoryLimit = None,
 ) -> None:
     """Score files, standard input, a text or a corpus."""
-    given = dict(locals()) | {
-        "files": files or None,
-        "text": text or None,
-        "corpus": corpus or None,
-        "output": output or "-",
-    }
+    given: dict[str, Any] = dict(locals())
+    given.update(files=files or None, text=text or None, corpus=corpus or None, output=output or "-")
     connect(*map(given.pop, ("db", "threads", "memory_limit"))).score(**given)

@@ -19,7 +19,7 @@ _OWN_HEADERS = (
 def guarded(frame: pl.DataFrame) -> tuple[pl.DataFrame, int]:
     """The frame with an apostrophe before each cell and name that a spreadsheet would run, and their count."""
     columns, count = [], 0
-    for column in [pl.Series(frame.columns, dtype=pl.String), *frame]:
+    for column in [pl.Series(frame.columns, dtype=pl.String), *(it.alias("") for it in frame)]:
         if column.dtype == pl.String:
             rows = column.str.contains(_FORMULA).arg_true()
             cells = column.gather(rows)

@@ -57,7 +57,7 @@ def tweet_hints(options: ReadOptions) -> HeaderHints:
         header_fix="name the text's column with --text-column",
         header_above_values=True,
         no_header=options.no_header,
-        assume_header=options.text_column is not None,
+        assume_header=_is_name(options.text_column),
     )
 
 

@@ -43,6 +43,11 @@ def plain_name(name: object) -> str:
     return re.sub(r"[\W_]+", "", str(name).casefold())
 
 
+def literal_name(name: str) -> str:
+    """Polars takes a name such as ^a$ for a pattern, so that one gets an underscore."""
+    return f"{name}_" if name.startswith("^") and name.endswith("$") else name
+
+
 def filled(cells: Cells) -> int:
     return sum(bool(cell.strip()) for cell in cells)
 
@@ -81,7 +86,7 @@ def find_layout(source: Source, rows: Sequence[Cells], hints: HeaderHints) -> La
     whole_rows = [row for row in rows[body:] if len(row) == width]
     columns: dict[int, str] = {}
     for position in range(width):
-        name = "" if header is None else rows[header][position].strip()
+        name = "" if header is None else literal_name(rows[header][position].strip())
         if name or any(row[position].strip() for row in whole_rows):
             columns[position] = unused_name(name or f"column_{position + 1}", set(columns.values()))
     return Layout(body, width, columns or {0: "column_1"}, header is not None)
@@ -111,12 +116,16 @@ def _unnamed_header(source: Source, rows: Sequence[Cells], hints: HeaderHints) -
     if first is None:
         return None
     cells = [cell.strip() for cell in rows[first]]
-    if any(hints.is_value(cell) or not _NAME.fullmatch(cell) for cell in cells if cell):
+    if any(map(hints.is_value, cells)):
         return None
     below = [row for row in rows[first + 1 :] if len(row) == len(cells) and filled(row)]
-    heads_values = any(all(hints.is_value(cell.strip()) for cell in column) for column in zip(*below, strict=True))
+    columns = zip(cells, *below, strict=True) if below else ()
+    heads_values = any(name and all(hints.is_value(cell.strip()) for cell in rest) for name, *rest in columns)
+    are_names = all(_NAME.fullmatch(cell) for cell in cells if cell)
+    if not (are_names or heads_values):
+        return None
     has_usual_name = any(plain_name(cell) in hints.other_names for cell in cells)
-    if has_usual_name or hints.assume_header or (heads_values and hints.header_above_values):
+    if has_usual_name or hints.assume_header or (are_names and heads_values and hints.header_above_values):
         return first
     raise source.error(
         f"cannot tell whether this row is a header. If it is, {hints.header_fix}; if not, add --no-header", first + 1

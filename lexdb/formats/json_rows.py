@@ -5,11 +5,11 @@ import json
 import re
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator
-from typing import Any
+from typing import Any, Literal
 
 import polars as pl
 
-from lexdb.formats.headers import plain_name
+from lexdb.formats.headers import literal_name, plain_name
 from lexdb.formats.json_values import Value, document_values, is_one_a_line, parse_line
 from lexdb.formats.limits import MOST_COLUMNS
 from lexdb.formats.platforms import Item, Post, items_in
@@ -17,11 +17,15 @@ from lexdb.formats.rows import Reject, Rows, line_numbers
 from lexdb.formats.sources import Source, count_lines, decoded_lines
 from lexdb.text.scanner import without_surrogates
 
+Keep = Literal["rest of posts", "whole records"] | None
+
 BATCH_VALUES = 5_000
 POST_COLUMNS = ("id", "created_at", "author", "lang", "text")
 MOST_FAST_KEYS = 40
 _WRAPPERS = ("data", "items", "results", "records", "rows", "entries", "tweets", "posts", "comments", "messages")
 LEAST_FAST_BYTES = 1 << 14  # below this, compiling the expression costs more than it saves
+
+_ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":"))
 
 # A string with no lone surrogate, or a scalar that reads back as it was written.
 _ESCAPE = r'\\["\\/bfnrt]|\\u[0-9a-cefA-CEF][0-9a-fA-F]{3}|\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}'
@@ -34,16 +38,14 @@ class JsonRows:
     `main` are the plain names that a text's key may have, and `wanted` those that a platform's post keeps as columns.
     """
 
-    def __init__(
-        self, source: Source, main: Container[str], wanted: Container[str] = (), keep_rest: bool = False
-    ) -> None:
-        self._source, self._main, self._wanted, self._keep_rest = source, main, wanted, keep_rest
+    def __init__(self, source: Source, main: Container[str], wanted: Container[str] = (), keep: Keep = None) -> None:
+        self._source, self._main, self._wanted, self._keep = source, main, wanted, keep
         self._columns: dict[str, None] = {}
 
     def read(self, blocks: Iterator[bytes], one_a_line: bool) -> Iterator[Rows]:
         first = next(blocks, b"")
         blocks = itertools.chain([first], blocks)
-        if not (is_one_a_line(first) or (one_a_line and not re.match(rb"\s*(\[|\{\s*\n)", first))):
+        if not (is_one_a_line(first) or (one_a_line and not re.match(rb"\s*(\[|\{\s*\n|window\.)", first))):
             values = document_values(self._source, blocks)
             while batch := list(itertools.islice(values, BATCH_VALUES)):
                 yield self._rows(batch)
@@ -55,7 +57,8 @@ class JsonRows:
                 numbered = enumerate(decoded_lines(block), line)
                 yield self._rows(parse_line(number, text) for number, text in numbered if text.strip())
             else:
-                yield Rows(self._widened(frame), line_numbers(line, len(frame)))
+                whole = _lines_of(block) if self._keep == "whole records" else None
+                yield Rows(self._widened(frame), line_numbers(line, len(frame)), extra=whole)
             line += count_lines(block)
 
     def _uniform_block(self, block: bytes) -> pl.DataFrame | None:
@@ -82,11 +85,11 @@ class JsonRows:
             return [{"text": content}]
         try:
             items = [item for record in self._records(content) for item in items_in(record)]
-        except (AttributeError, KeyError, TypeError):
+        except (AttributeError, KeyError, TypeError, ValueError):
             return "not a JSON object, or not laid out as its platform's records are"
         if any(map(self._nests_its_text, items)):
             return "its text is a JSON object or array, not a string; name another key with --text-column"
-        return [item or "empty record" for item in items]
+        return [item or "empty record" for item in items] or ["empty record"]
 
     def _records(self, content: Any) -> list[Any]:
         """Opens an array, a wrapper such as {"tweets": […]}, and the column-by-column layout that pandas writes."""
@@ -114,7 +117,7 @@ class JsonRows:
 
     def _rows(self, values: Iterable[Value | Reject]) -> Rows:
         records: list[dict[str, Any]] = []
-        lines, rejects, rests = [], [], []
+        lines, rejects, kept = [], [], []
         skipped: Counter[str] = Counter()
         for value in values:
             if isinstance(value, Reject):
@@ -128,16 +131,22 @@ class JsonRows:
                         continue
                     lines.append(value.line)
                     records.append(self._post_columns(item) if isinstance(item, Post) else item)
-                    rests.append(self._rest(item))
+                    kept.append(self._kept(item, records[-1]))
         keys = dict.fromkeys(itertools.chain.from_iterable(records))
         self._check_width(len(keys))
-        columns = {without_surrogates(key): [_text(record.get(key)) for record in records] for key in keys}
+        columns = {
+            literal_name(without_surrogates(key)): [_text(record.get(key)) for record in records] for key in keys
+        }
         frame = pl.DataFrame(columns, schema=dict.fromkeys(columns, pl.String), height=len(records))
-        extra = pl.Series(rests, dtype=pl.String) if any(rests) else None
+        extra = pl.Series(kept, dtype=pl.String) if any(kept) else None
         return Rows(self._widened(frame), pl.Series(lines, dtype=pl.Int64), rejects, skipped, extra)
 
-    def _rest(self, item: Item) -> str | None:
-        return _text(item.rest() | {"author": item.author}) if self._keep_rest and isinstance(item, Post) else None
+    def _kept(self, item: Item, record: dict[str, Any]) -> str | None:
+        if not isinstance(item, Post):
+            return _text(item) if self._keep == "whole records" else None
+        if self._keep == "whole records":
+            return _text({key: _text(value) for key, value in record.items()})
+        return _text(item.rest() | {"author": item.author}) if self._keep else None
 
     def _post_columns(self, post: Post) -> dict[str, Any]:
         wanted = {key: it for key, it in post.rest().items() if plain_name(key) in self._wanted} if self._wanted else {}
@@ -157,8 +166,20 @@ class JsonRows:
             raise self._source.error(f"its records have more than the limit of {MOST_COLUMNS:,} keys")
 
 
+def _lines_of(block: bytes) -> pl.Series:
+    lines: pl.Series = pl.Series([block.rstrip()]).cast(pl.String).str.split("\n")[0]
+    return lines.str.strip_suffix("\r")
+
+
 def _text(value: Any) -> str | None:
     if value is None or value != value:  # Python's own writer spells a missing number NaN
         return None
-    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    text = value if isinstance(value, str) else _encoded(value)
     return text if text.isascii() else without_surrogates(text)
+
+
+def _encoded(value: Any) -> str:
+    try:
+        return _ENCODER.encode(value)
+    except ValueError:  # NaN and Infinity are not JSON, and DuckDB's and other parsers may refuse them
+        return _ENCODER.encode(json.loads(json.dumps(value), parse_constant=lambda _: None))

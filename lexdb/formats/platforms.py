@@ -1,7 +1,8 @@
 """The posts in one JSON record from Twitter, Mastodon, Bluesky or Reddit."""
 
+import re
 from collections.abc import Callable
-from html.parser import HTMLParser
+from html import unescape
 from typing import Any, NamedTuple
 
 Json = dict[str, Any]
@@ -19,6 +20,8 @@ _ACTIVITIES = {
     "Update": "edit",
     "Undo": "undo",
 }
+_TAG = re.compile(r"<(/?[a-zA-Z]++)[^<>]*>")
+_BREAKS = {"br": "\n", "li": "\n", "p": "\n\n", "blockquote": "\n\n"}
 _TEXT_FIELDS = ("text", "full_text", "body", "content", "contentMap", "selftext")
 
 
@@ -156,20 +159,6 @@ def _nests(record: Json, *keys: str) -> bool:
 _READERS: tuple[Callable[[Json], list[Item] | None], ...] = (_tweet, _twitter_page, _mastodon, _bluesky, _reddit)
 
 
-class _TextOfHtml(HTMLParser):
-    def __init__(self) -> None:
-        super().__init__()
-        self.parts: list[str] = []
-
-    def handle_starttag(self, tag: str, attrs: object) -> None:
-        self.parts.append({"br": "\n", "li": "\n", "p": "\n\n", "blockquote": "\n\n"}.get(tag, ""))
-
-    def handle_data(self, data: str) -> None:
-        self.parts.append(data)
-
-
 def html_to_text(html: str) -> str:
-    parser = _TextOfHtml()
-    parser.feed(html)
-    parser.close()
-    return "".join(parser.parts).strip()
+    """Servers sanitise a post's HTML, so tags are plain. html.parser takes quadratic time on unclosed ones."""
+    return unescape(_TAG.sub(lambda tag: _BREAKS.get(tag[1].lower(), ""), html)).strip()

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import polars as pl
 
+RECORD = "\0record"  # a column of whole JSON objects, which the JSON writer extends with the other columns
 NOT_UTF8 = "not UTF-8 text. Name its encoding with --encoding (often utf-16, cp1252 or cp1256)"
 
 
@@ -41,7 +42,7 @@ class Rows:
     lines: pl.Series  # where each row starts in its file
     rejects: list[Reject] = field(default_factory=list)
     skipped: Counter[str] = field(default_factory=Counter)
-    extra: pl.Series | None = None  # of a platform's posts: the rest of each record, as JSON
+    extra: pl.Series | None = None  # what was asked to be kept of each JSON record, as JSON
 
     def where(self, keep: pl.Series) -> "Rows":
         if keep.all():

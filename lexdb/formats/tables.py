@@ -10,7 +10,7 @@ from lexdb.errors import LexdbError, quoted
 from lexdb.formats.cells import is_own_output, unguarded
 from lexdb.formats.delimited import find_separator, read_delimited, sample_records
 from lexdb.formats.grid import Record, rows_of
-from lexdb.formats.headers import Cells, HeaderHints, Layout, filled, named_header, usual_width
+from lexdb.formats.headers import Cells, HeaderHints, Layout, filled, literal_name, named_header, usual_width
 from lexdb.formats.json_rows import JsonRows
 from lexdb.formats.json_values import looks_like_json
 from lexdb.formats.rows import NOT_UTF8, ReadOptions, Rows, line_numbers
@@ -52,7 +52,8 @@ def _format_of(block: bytes, options: ReadOptions, hints: HeaderHints) -> str:
     """For a pipe or a .txt. It is one text a line unless it shows itself to be more."""
     if looks_like_json(block):
         return "json"
-    if options.separator or hints.assume_header or block[:5].lower().lstrip(b'"').startswith(b"sep="):
+    has_columns = options.separator or options.text_column is not None or hints.assume_header
+    if has_columns or block[:5].lower().lstrip(b'"').startswith(b"sep="):
         return "csv"
     separator = find_separator(block, ",", hints)
     rows = [record.cells for record in sample_records(block, separator)]
@@ -105,9 +106,10 @@ def _read_parquet(source: Source) -> Iterator[Rows]:
     try:
         with pq.ParquetFile(str(source.path), buffer_size=1 << 20, pre_buffer=False) as file:
             batches = file.iter_batches(PARQUET_BATCH_ROWS) if file.metadata.num_rows else [file.read()]
+            names = list(map(literal_name, file.schema_arrow.names))
             for batch in batches:
                 batch.validate(full=True)
-                yield Rows(pl.DataFrame(batch), line_numbers(line, len(batch)))
+                yield Rows(pl.DataFrame(batch.rename_columns(names)), line_numbers(line, len(batch)))
                 line += len(batch)
     except (pa.ArrowException, OSError, UnicodeError, pl.exceptions.PolarsError) as error:
         raise source.error(f"not a readable Parquet file ({quoted(error, 90)})") from None

@@ -10,7 +10,7 @@ from lexdb.errors import quoted
 from lexdb.formats.cells import flattened
 from lexdb.formats.columns import LABEL_NAMES, ColumnFinder, Columns, tweet_hints
 from lexdb.formats.headers import plain_name
-from lexdb.formats.json_rows import JsonRows
+from lexdb.formats.json_rows import JsonRows, Keep
 from lexdb.formats.labels import read_labels
 from lexdb.formats.limits import MOST_TEXT_BYTES
 from lexdb.formats.rows import NOT_UTF8, ReadOptions, Rows
@@ -24,25 +24,25 @@ class TweetFile:
         self.source, self._options = source, options
         self.format = ""
 
-    def for_scoring(self) -> Iterator[tuple[Rows, Columns]]:
+    def for_scoring(self, whole_records: bool = False) -> Iterator[tuple[Rows, Columns]]:
         """Batches with the file's own columns. A batch with no columns only carries counts."""
-        for rows, columns in self._batches(storing=False):
+        for rows, columns in self._batches(storing=False, keep="whole records" if whole_records else None):
             yield self._checked(rows), columns
 
     def for_storing(self) -> Iterator[Rows]:
         """Batches of `id`, `created_at`, `lang`, `text`, `label` and `extra`."""
         times = TimeReader(self.source, self._options.date_order)
-        for rows, columns in self._batches(storing=True):
+        for rows, columns in self._batches(storing=True, keep="rest of posts"):
             if self.format == "text":
                 rows = rows.skipping(rows.frame["text"].str.strip_chars().fill_null("") == "", "blank line")
             yield self._checked(self._as_stored(rows, columns, times) if len(rows.frame) else rows)
 
-    def _batches(self, storing: bool) -> Iterator[tuple[Rows, Columns]]:
+    def _batches(self, storing: bool, keep: Keep) -> Iterator[tuple[Rows, Columns]]:
         options = self._options
         named = (options.text_column, options.id_column, options.time_column, options.label_column)
         wanted = {*LABEL_NAMES, *(plain_name(name) for name in named if name)}
         hints = tweet_hints(options)
-        json_rows = JsonRows(self.source, hints.main_names, wanted, keep_rest=storing)
+        json_rows = JsonRows(self.source, hints.main_names, wanted, keep)
         self.format, batches = read_table(self.source, options, hints, json_rows)
         names, columns = None, Columns("text")
         for rows in batches:
@@ -122,15 +122,23 @@ def shared_schema(sources: list[Source], options: ReadOptions) -> pl.Schema | No
     kind = options.input_format or FORMATS.get(sources[0].suffix)
     if len(sources) == 1 and kind in ("csv", "tsv", "parquet", "xlsx"):
         return None
-    types: dict[str, pl.DataType] = {}
+    schemas = []
     for source in sources:
         file = TweetFile(source, options)
         for rows, _ in file.for_scoring():
-            for name, dtype in rows.frame.schema.items():
-                types[name] = dtype if types.get(name, dtype) == dtype else pl.String()
+            schemas.append(rows.frame.schema)
             if file.format not in ("json", "jsonl"):  # only there can a later record bring a new key
                 break
-    return pl.Schema(types) if types else None
+    return merged_schema(schemas) or None
+
+
+def merged_schema(schemas: list[pl.Schema]) -> pl.Schema:
+    """A column whose type differs between files becomes text."""
+    types: dict[str, pl.DataType] = {}
+    for schema in schemas:
+        for name, dtype in schema.items():
+            types[name] = dtype if types.get(name, dtype) == dtype else pl.String()
+    return pl.Schema(types)
 
 
 def conformed(frame: pl.DataFrame, schema: pl.Schema) -> pl.DataFrame:

@@ -12,6 +12,7 @@ import polars as pl
 from lexdb.errors import LexdbError, harmless, quoted
 from lexdb.formats.cells import flattened, guarded
 from lexdb.formats.files import whole_file
+from lexdb.formats.rows import RECORD
 from lexdb.formats.sources import FORMATS, format_suffix
 from lexdb.progress import log
 
@@ -89,9 +90,7 @@ def _delimited(frames: Iterable[pl.DataFrame], separator: str, verbatim: bool) -
 def _json(frames: Iterable[pl.DataFrame], as_array: bool) -> Iterator[bytes]:
     opening = b"["
     for frame in frames:
-        buffer = io.BytesIO()
-        pl.DataFrame([flattened(column, nested_too=False) for column in frame]).write_ndjson(buffer)
-        lines = buffer.getvalue()
+        lines = _json_lines(frame)
         if not as_array:
             yield lines
         elif lines:
@@ -99,6 +98,17 @@ def _json(frames: Iterable[pl.DataFrame], as_array: bool) -> Iterator[bytes]:
             opening = b",\n"
     if as_array:
         yield b"[]\n" if opening == b"[" else b"]\n"
+
+
+def _json_lines(frame: pl.DataFrame) -> bytes:
+    buffer = io.BytesIO()
+    if RECORD in frame:
+        added = frame.drop(RECORD).to_struct().struct.json_encode().str.strip_prefix("{")
+        extended = frame[RECORD].str.strip_suffix("}") + "," + added
+        extended.to_frame().write_csv(buffer, include_header=False, quote_style="never")
+    else:
+        pl.DataFrame([flattened(column, nested_too=False) for column in frame]).write_ndjson(buffer)
+    return buffer.getvalue()
 
 
 def _table(frames: Iterable[pl.DataFrame], terminal: bool) -> Iterator[bytes]:

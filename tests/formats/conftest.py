@@ -1,0 +1,33 @@
+from pathlib import Path
+
+import polars as pl
+import pytest
+
+from lexdb.api.base import read_options
+from lexdb.formats.sources import Source
+from lexdb.formats.tweets import TweetFile
+
+
+class Read:
+    """A file as `ingest` would store it."""
+
+    def __init__(self, name, content=None, **options):
+        if content is not None:
+            Path(name).write_bytes(content.encode() if isinstance(content, str) else content)
+        batches = list(TweetFile(Source(Path(name)), read_options(options)).for_storing())
+        frames = [rows.frame.with_columns(line=rows.lines) for rows in batches if len(rows.frame)]
+        self.rows = pl.concat(frames).to_dicts() if frames else []
+        self.rejects = [reject for rows in batches for reject in rows.rejects]
+        self.skipped = {}
+        for rows in batches:
+            self.skipped = dict(rows.skipped + type(rows.skipped)(self.skipped))
+
+    def __getitem__(self, names):
+        if isinstance(names, str):
+            return [row[names] for row in self.rows]
+        return [tuple(row[name] for name in names) for row in self.rows]
+
+
+@pytest.fixture
+def read():
+    return Read

@@ -1,0 +1,144 @@
+from pathlib import Path
+
+import pytest
+import synthetic
+
+import lexdb
+from lexdb import LexdbError
+from lexdb.formats import sources
+
+
+def write(name, *ids):
+    Path(name).write_text("id,text\n" + "".join(f"{it},text of {it}\n" for it in ids))
+    return name
+
+
+def stored(db, column="id"):
+    assert db.check()["ok"].all()
+    return db.sql(f"SELECT {column} FROM tweets ORDER BY tweet_id").to_series().to_list()
+
+
+def counts(summary):
+    assert summary["read"].equals(summary["stored"] + summary["skipped"] + summary["rejected"])
+    return summary.select("stored", "skipped", "rejected").rows()
+
+
+def test_rows_keep_reading_order_across_blocks_and_files(db, monkeypatch):
+    monkeypatch.setattr(sources, "BLOCK_BYTES", 300)
+    ids = [f"n{number * 7919 % 1000}" for number in range(300)]
+    summary = db.ingest([write("z.csv", *ids[:200]), write("a.csv", *ids[150:])], "c")
+    assert counts(summary) == [(200, 0, 0), (100, 50, 0)]
+    assert stored(db) == ids
+
+
+def test_a_file_is_stored_once(db):
+    assert counts(db.ingest([write("a.csv", *"xy"), "a.csv"], "c")) == [(2, 0, 0), (0, 2, 0)]
+    assert counts(db.ingest("a.csv", "c")) == [(0, 2, 0)]
+    assert counts(db.ingest(write("a.csv", *"xyz"), "c")) == [(1, 2, 0)]
+    with pytest.raises(LexdbError, match=r"other options\. Add --replace"):
+        db.ingest("a.csv", "c", id_column="none")
+    assert counts(db.ingest("a.csv", "c", id_column="none", replace=True)) == [(3, 0, 0)]
+    assert stored(db) == [None] * 3
+
+
+def test_a_changed_file_without_ids_needs_a_decision(db):
+    Path("a.txt").write_text("one\n")
+    db.ingest("a.txt", "c")
+    Path("a.txt").write_text("one\ntwo\n")
+    with pytest.raises(LexdbError, match=r"--replace.*--append"):
+        db.ingest([write("new.csv", "x"), "a.txt"], "c")
+    db.ingest("a.txt", "c", append=True)
+    assert stored(db, "text || coalesce(' ' || noise, '')") == ["one", "one repeat", "two"]
+    db.ingest("a.txt", "c", replace=True)
+    assert stored(db, "text || coalesce(' ' || noise, '')") == ["one", "two"]
+
+
+def test_replace_keeps_the_rows_that_a_later_file_shares(db):
+    db.ingest([write("a.csv", *"wxy"), write("b.csv", *"yz")], "c")
+    db.ingest(write("a.csv", "w"), "c", replace=True)
+    assert stored(db) == [*"wyz"]
+
+
+def test_replace_keeps_the_rows_of_a_copy_under_another_name(db):
+    db.ingest([write("a.csv", *"xy"), write("copy.csv", *"xy")], "c")
+    db.ingest(write("a.csv", "w"), "c", replace=True)
+    assert stored(db) == [*"wxy"]
+
+
+def test_replace_is_refused_if_shared_rows_could_not_be_put_back(db):
+    db.ingest([write("a.csv", *"xy"), write("b.csv", *"yz")], "c")
+    Path("b.csv").unlink()
+    with pytest.raises(LexdbError, match=r"b\.csv: it may share rows"):
+        db.ingest(write("a.csv", "x"), "c", replace=True)
+    assert stored(db) == [*"xyz"]
+    db.ingest(write("a.csv", *"wxy"), "c", replace=True)
+    assert sorted(stored(db)) == [*"wxyz"]
+
+
+def test_noise_is_marked_and_kept(db):
+    texts = {"RT @a: hi": "retweet", "see https://x.example": "link", "20° out": "degree", "score 3": "number"}
+    texts |= {"love <3": None, "plain": None}
+    Path("a.txt").write_text("\n".join([*texts, "plain"]), "utf-8")
+    db.ingest("a.txt", "c")
+    assert stored(db, "noise") == [*texts.values(), "repeat"]
+
+
+def test_rejected_rows_can_be_queried(db):
+    Path("a.csv").write_text("text,label\nfine,pos\nodd,maybe\na,b,c\n")
+    assert counts(db.ingest("a.csv", "c", skip_bad=True)) == [(1, 0, 2)]
+    label, width = db.sql("SELECT line, reason, record FROM rejected_rows ORDER BY line").rows()
+    assert label[0] == 3 and "unknown label 'maybe'" in label[1] and "odd" in label[2]
+    assert width == (4, "the table has 2 columns, and this row 3", "a,b,c")
+
+
+def test_a_pipe_with_a_late_column(db, cli):
+    lines = "".join(f"{100 + at}\tneutral\tsome plain words\t\n" for at in range(300))
+    cli("ingest", "-", "--corpus", "c", stdin=lines + "999\tpositive\tsome more words\tlate\n")
+    assert stored(db, "label") == ["neutral"] * 300 + ["positive"]
+
+
+def test_mistakes_are_named_and_leave_the_store_as_it_was(db, cli):
+    Path("odd.csv").write_text("text,label\nfine,pos\nodd,maybe\n")
+    with pytest.raises(LexdbError):
+        db.ingest("odd.csv", "c")
+    assert not db.path.exists()
+    db.ingest(write("a.csv", "x"), "c")
+    before = db.path.read_bytes()
+    mistakes = {
+        "gone.csv: no such file": lambda: db.ingest("gone.csv", "c"),
+        "--text-column 'body' is not one of its columns: 'id', 'text'": lambda: db.ingest(
+            "a.csv", "d", text_column="body"
+        ),
+        "no lexicon 'gone'": lambda: db.score("a.csv", lexicon="gone"),
+        "no corpus 'gone'": lambda: db.score(corpus="gone", lexicon="afinn"),
+        "odd.csv, line 3: unknown label 'maybe'": lambda: db.ingest([write("b.csv", "y"), "odd.csv"], "c"),
+        "corpus 'c' is en, not ar": lambda: db.ingest("b.csv", "c", lang="ar"),
+        "it holds no rows": lambda: db.ingest(write("empty.csv"), "d"),
+    }
+    for message, mistake in mistakes.items():
+        with pytest.raises(LexdbError, match=message):
+            mistake()
+    assert cli("ingest", "gone\x1b[2J.csv", "--corpus", "c", fails=True).stderr == (
+        "error: gone\\x1b[2J.csv: no such file\n"
+    )
+    assert db.path.read_bytes() == before
+
+
+@pytest.mark.parametrize("store", ['it\'s "a" ?x=1 #%20 [b].db', "tweets.duckdb"])
+def test_names_and_paths_stay_text(store):
+    name = "x'); DROP TABLE tweets; -- :D $a"
+    db = lexdb.connect(store)
+    db.ingest(write("it's [1] $a.csv", "x"), name)
+    Path("l.csv").write_text("term,value\ntext,3\n")
+    db.import_("l.csv", name)
+    assert db.score(corpus=name, lexicon=name)["sentiment_lexicon"].item() == f"{name}@1"
+    assert db.sql("SELECT name, corpus, label FROM scores").rows() == [(name, name, "positive")]
+    db.drop(corpus=name)
+    assert stored(db) == [] and Path(store).is_file()
+
+
+def test_scoring_a_corpus_again_replaces_its_scores(db):
+    synthetic.ingest(db, count=30)
+    first, _ = (db.score(corpus="made", lexicon="afinn") for _ in range(2))
+    assert db.sql("SELECT score FROM scores ORDER BY tweet_id")["score"].equals(first["sentiment_score"])
+    assert db.check()["ok"].all()

@@ -1,0 +1,173 @@
+"""The schema, migrations, `check` and `drop`."""
+
+import gzip
+import shutil
+from importlib import resources
+from pathlib import Path
+
+import duckdb
+import polars as pl
+import pytest
+import synthetic
+from alembic import command
+from alembic.script import ScriptDirectory
+
+from lexdb import LexdbError
+from lexdb.store import connection, schema, upgrading
+from lexdb.store.runner import arrow_stream, workspace
+
+RELEASED = Path(__file__).with_name("released")
+
+
+@pytest.fixture
+def filled(db):
+    synthetic.ingest(db, count=30, labels=True)
+    Path("l.csv").write_text("term,value\ngreat,3\nawful,-3\n")
+    db.import_("l.csv", "mine")
+    return db
+
+
+def tamper(path, statement):
+    with duckdb.connect(path) as direct:
+        direct.execute(statement)
+
+
+def test_the_schema_is_the_last_revision_and_has_its_comments(filled):
+    assert ScriptDirectory.from_config(upgrading.alembic_config()).get_current_head() == connection.REVISION
+    with filled.store.writing() as session:
+        command.check(upgrading.alembic_config(session.core))
+    tables = filled.sql("SELECT table_name, comment FROM duckdb_tables() WHERE table_name <> 'alembic_version'")
+    assert dict(tables.rows()) == {name: table.comment for name, table in schema.metadata.tables.items()}
+    columns = filled.sql("SELECT table_name, column_name, comment FROM duckdb_columns()")
+    declared = {(it.table.name, it.name, it.comment) for table in schema.metadata.tables.values() for it in table.c}
+    assert set(columns.filter(pl.col("table_name").is_in(tables["table_name"].to_list())).rows()) == declared
+    assert all(tables["comment"]) and all(comment for *_, comment in declared)
+
+
+@pytest.mark.parametrize("revision", sorted(upgrading.known_revisions()))
+def test_a_store_of_each_released_revision_still_works(db, revision):
+    db.path.write_bytes(gzip.decompress((RELEASED / f"{revision}.duckdb.gz").read_bytes()))
+    assert db.score(corpus="old", lexicon="old")["sentiment_label"].to_list() == ["positive", "negative"]
+    assert db.check()["ok"].all()
+    with db.store.writing() as session:
+        command.check(upgrading.alembic_config(session.core))
+
+
+@pytest.fixture
+def next_release(filled, monkeypatch):
+    """Pretends that lexdb has one more revision, which adds a column and then runs a statement."""
+
+    def release(statement):
+        shutil.copytree(resources.files("lexdb.migrations"), "migrations")
+        Path("migrations/versions/next.py").write_text(
+            f"from alembic import op\nrevision, down_revision = 'next', {connection.REVISION!r}\n"
+            "def upgrade():\n"
+            f"    op.execute('ALTER TABLE tweets ADD COLUMN mood TEXT')\n    op.execute({statement!r})\n"
+        )
+        usual = upgrading.alembic_config
+
+        def config(*arguments):
+            moved = usual(*arguments)
+            moved.set_main_option("script_location", "migrations")
+            return moved
+
+        monkeypatch.setattr(upgrading, "alembic_config", config)
+        monkeypatch.setattr(connection, "REVISION", "next")
+
+    return release
+
+
+def test_an_older_store_is_migrated_after_a_backup(filled, next_release):
+    filled.path.chmod(0o600)
+    before = filled.path.read_bytes()
+    next_release("SELECT 1")
+    assert filled.sql("SELECT count(*), count(mood) FROM tweets").row(0) == (30, 0)
+    assert filled.check()["ok"].all()
+    [backup] = Path().glob("*.backup")
+    assert backup.read_bytes() == before and backup.stat().st_mode == filled.path.stat().st_mode
+
+
+def test_a_failed_migration_changes_nothing(filled, next_release):
+    next_release("SELECT error('no way')")
+    with pytest.raises(LexdbError, match=r"cannot be migrated .*no way"):
+        filled.check()
+    with duckdb.connect(filled.path, read_only=True) as direct:
+        assert "mood" not in direct.table("tweets").columns
+        assert direct.table("alembic_version").fetchone() != ("next",)
+
+
+@pytest.mark.parametrize(
+    ("make", "message"),
+    [
+        (lambda path: tamper(path, "UPDATE alembic_version SET version_num = '9999'"), "a newer lexdb"),
+        (lambda path: tamper(path, "DROP TABLE alembic_version"), "not a lexdb store"),
+        (lambda path: path.write_text("text\nmy only copy\n"), "not a lexdb store"),
+        (lambda path: path.write_bytes(path.read_bytes()[:5000]), "cannot be opened"),
+    ],
+)
+def test_a_newer_or_foreign_file_is_refused_untouched(filled, make, message):
+    make(filled.path)
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    for attempt in (filled.check, lambda: filled.import_("l.csv", "mine")):
+        with pytest.raises(LexdbError, match=message):
+            attempt()
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+def test_reading_never_creates_a_store(db):
+    for attempt in (db.check, lambda: db.drop("mine"), lambda: db.score(corpus="c", lexicon="afinn")):
+        with pytest.raises(LexdbError, match="no such store"):
+            attempt()
+    assert not list(Path().iterdir())
+
+
+@pytest.mark.parametrize(
+    ("statement", "check"),
+    [
+        ("UPDATE lexicon_entries SET value = 2 WHERE term = 'great'", "hash of mine@1"),
+        ("UPDATE lexicon_versions SET rules = '[]'", "hash of mine@1"),
+        ("INSERT INTO lexicon_entries (name, version, term) VALUES ('gone', 1, 'x')", "snapshots_are_whole"),
+        ("DELETE FROM tweets WHERE tweet_id = 1", "sources_add_up"),
+        ("UPDATE tweets SET label = 'happy'", "tweets_are_sound"),
+        ("INSERT INTO scores (name, version, corpus) VALUES ('gone', 1, 'made')", "results_have_their_snapshot"),
+    ],
+)
+def test_check_finds_damage(filled, statement, check):
+    assert filled.check()["ok"].all()
+    tamper(filled.path, statement)
+    assert filled.check().filter(ok=False)["check"].to_list() == [check]
+
+
+def test_drop_leaves_other_snapshots_whole(db):
+    synthetic.ingest(db, labels=True, count=1500)
+    db.build("mine", "made", method="pmi", seed="afinn")
+    tuned = db.tune("mine", "made")
+    db.score(corpus="made", lexicon="mine@1")
+    db.drop("mine@1")
+    db.drop(corpus="made")
+    assert db.lexicon("mine").content_hash == tuned.content_hash and db.check()["ok"].all()
+    assert db.sql("SELECT count(*) FROM pmi_scores").item() > 0
+    db.drop("mine")
+    assert db.sql("SELECT count(*) FROM pmi_scores").item() == 0
+    Path("l.csv").write_text("term,value\ngreat,3\n")
+    assert db.import_("l.csv", "mine").version == 3
+
+
+def test_drop_asks_first(filled, cli):
+    assert "nothing was dropped" in cli("drop", "mine", stdin="", fails=True).stderr
+    assert len(filled.lexicon("mine")) == 2
+    cli("drop", "mine", stdin="y\n")
+    with pytest.raises(LexdbError, match="no lexicon 'mine'"):
+        filled.lexicon("mine")
+
+
+@pytest.mark.parametrize("failure", [LexdbError("mine"), KeyboardInterrupt(), ZeroDivisionError()])
+def test_what_a_stream_raises_comes_through_duckdb_as_itself(db, failure):
+    def frames():
+        yield pl.DataFrame({"id": ["1"], "text_key": [1]})
+        raise failure
+
+    empty = pl.DataFrame(schema={"id": pl.String, "text_key": pl.Int64, "corpus": pl.String})
+    with pytest.raises(type(failure)) as raised, workspace(db.limits) as (sql, _):
+        sql.frame("ingest/gone_rows", dropped=arrow_stream(frames()), tweets=empty, corpus="c")
+    assert raised.value is failure

@@ -1,0 +1,101 @@
+"""A lexicon's verdicts as features for scikit-learn. Install it with `pip install lexdb[sklearn]`."""
+
+import os
+from typing import Any, Self
+
+import numpy as np
+import polars as pl
+
+import lexdb
+from lexdb.classify.classifier import row_numbers
+from lexdb.classify.lexicon import Lexicon
+from lexdb.classify.rules import NEGATIVE, POSITIVE, UNSCORED
+from lexdb.errors import LexdbError
+from lexdb.text.jit import Array
+from lexdb.text.scanner import Utf8, batches
+
+try:
+    from sklearn.base import BaseEstimator, TransformerMixin
+    from sklearn.utils.validation import check_is_fitted
+except ModuleNotFoundError as error:
+    raise ImportError("lexdb.sklearn needs scikit-learn: pip install 'lexdb[sklearn]'") from error
+
+FEATURES = (
+    "score",
+    "subjectivity",
+    "verdict",
+    "positive_matches",
+    "negative_matches",
+    "negated_matches",
+    "positive_sum",
+    "negative_sum",
+    "strongest_positive",
+    "strongest_negative",
+)
+
+
+class LexiconFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
+    """Turns texts into the columns of `FEATURES`. A missing text, or one in another script, gives zeros.
+
+    `lexicon` is a `Lexicon`, a built-in's name, or `name` or `name@3` in the store `db`. `fit` learns nothing: it
+    loads the snapshot into `lexicon_`, so a fitted model needs no store, and later versions do not change it.
+    """
+
+    def __init__(self, lexicon: str | Lexicon = "en", db: str | os.PathLike[str] | None = None) -> None:
+        self.lexicon = lexicon
+        self.db = db
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        self.lexicon_ = lexdb.connect(self.db).lexicon(self.lexicon)
+        return self
+
+    def transform(self, X: Any) -> Array:
+        """`X` is a list, array or Series of texts, or a table with one column."""
+        check_is_fitted(self)
+        parts = [self._features(texts) for texts in batches(_one_column(X))]
+        return np.concatenate([np.empty((0, len(FEATURES))), *parts])
+
+    def get_feature_names_out(self, input_features: Any = None) -> Array:
+        return np.array([f"sentiment_{name}" for name in FEATURES], object)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string = tags.input_tags.one_d_array = tags.input_tags.allow_nan = True
+        tags.input_tags.two_d_array = False
+        tags.transformer_tags.preserves_dtype = []
+        return tags
+
+    def _features(self, texts: pl.Series) -> Array:
+        classifier = self.lexicon_.classifier
+        words = classifier.vocabulary.encode(classifier.scan(Utf8.of(texts)))
+        matches = classifier.match(words)
+        verdicts = classifier.judge(words, matches)
+        rows = row_numbers(matches.bounds)
+
+        def per_text(combine: np.ufunc, values: Array) -> Array:
+            combined = np.zeros(len(texts))
+            combine.at(combined, rows, values.astype(np.float64))
+            return combined
+
+        above, below = np.maximum(matches.contributions, 0), np.minimum(matches.contributions, 0)
+        features = np.column_stack(
+            [
+                verdicts.scores,
+                verdicts.subjectivities,
+                (verdicts.labels == POSITIVE).astype(np.int8) - (verdicts.labels == NEGATIVE),
+                *(per_text(np.add, it) for it in (above > 0, below < 0, matches.negated, above, below)),
+                per_text(np.maximum, above),
+                per_text(np.minimum, below),
+            ]
+        )
+        features[verdicts.labels == UNSCORED] = 0
+        return features
+
+
+def _one_column(texts: Any) -> Any:
+    shape: tuple[int, ...] = getattr(texts, "shape", ())
+    if len(shape) < 2:
+        return texts
+    if shape[1:] != (1,):
+        raise LexdbError(f"LexiconFeatures takes one column of texts, not {shape[1]}; pick it with a ColumnTransformer")
+    return np.asarray(texts, object)[:, 0]

@@ -1,0 +1,5 @@
+-- How many tweets hold both of two candidates. One row for each pair; a candidate paired with itself counts its tweets.
+SELECT entry, other, count(*) AS count
+FROM pairs
+GROUP BY entry, other
+HAVING count(*) >= $floor

@@ -1,0 +1,55 @@
+import json
+import logging
+
+import pytest
+import synthetic
+
+import lexdb
+
+
+@pytest.fixture
+def corpora(db):
+    synthetic.ingest(db, count=900)
+    synthetic.ingest(db, "tuning", labels=True, count=300, seed=1)
+
+
+def search(db, method="pmi", **settings):
+    lexicon = db.build("searched", "made", method=method, tune_on="tuning", search=True, set=settings)
+    trials = db.sql("SELECT * FROM search_trials ORDER BY trial")
+    return lexicon, trials, [json.loads(it) for it in trials["parameters"]]
+
+
+def test_the_best_trial_wins_and_can_be_built_again(db, corpora):
+    lexicon, trials, tried = search(db, min_occurrences=12, positive_cut=7, max_ngram=2)
+    chosen = {name: lexicon.snapshot.provenance.parameters[name] for name in tried[0]}
+    assert trials["trial"].to_list() == list(range(1, len(tried) + 1))
+    assert trials["f1_weighted"][tried.index(chosen)] == pytest.approx(trials["f1_weighted"].max(), abs=1e-4)
+    assert db.build("again", "made", method="pmi", tune_on="tuning", set=chosen).content_hash == lexicon.content_hash
+
+
+def test_given_settings_stay_even_at_their_defaults_and_counts_are_shared(db, corpora, caplog):
+    with caplog.at_level(logging.DEBUG, "lexdb"):
+        _, _, tried = search(db, max_ngram=5, min_frequency=3)
+    varied = {name for name in tried[0] if len({it[name] for it in tried}) > 1}
+    assert varied == {"min_value", "min_occurrences", "positive_cut", "negative_cut", "smoothing", "min_collocation"}
+    assert caplog.messages.count("sql/corpus/learnable.sql") == caplog.messages.count("sql/build/word_counts.sql") == 1
+    assert caplog.messages.count("sql/build/ngram_counts.sql") <= 4
+    assert caplog.messages.count("sql/build/class_counts.sql") < len(tried) - 5
+
+
+def test_a_graph_search_counts_contexts_once(db, corpora, caplog):
+    with caplog.at_level(logging.DEBUG, "lexdb"):
+        _, _, tried = search(db, "graph", max_ngram=2, min_frequency=5, min_value=0.5)
+    assert {it["max_path"] for it in tried} == {1, 2, 3}
+    assert caplog.messages.count("sql/build/context_counts.sql") == 1
+
+
+def test_the_tuning_corpus_may_not_be_learned_from(db, corpora):
+    with pytest.raises(lexdb.LexdbError, match="'tuning' by heart"):
+        db.build("searched", ["made", "tuning"], method="pmi", tune_on="tuning", search=True)
+
+
+def test_a_search_needs_something_to_vary(db, corpora):
+    fixed = {"min_value": 0.5, "min_similarity": 0.5, "max_path": 3, "max_ngram": 1, "min_frequency": 5}
+    with pytest.raises(lexdb.LexdbError, match="no parameter left"):
+        search(db, "graph", **fixed)

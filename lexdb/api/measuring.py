@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
@@ -13,6 +14,7 @@ from lexdb.errors import LexdbError
 from lexdb.settings import Settings
 
 if TYPE_CHECKING:
+    from lexdb.store.runner import Sql
     from lexdb.store.scanned import ScannedCorpus
 
 
@@ -26,10 +28,13 @@ class Measuring(Building):
         folds: int = 10,
         seed: Lexica = (),
         set: Settings | None = None,
+        errors: bool = False,
+        top: int = 20,
     ) -> pl.DataFrame:
         """One row for each lexicon and labelled corpus; or, with `method`, one row of cross-validated figures.
 
         From the second lexicon on, `difference` is against the first. Figures under `set` are not stored.
+        With `errors`, one row for each of the `top` terms behind one lexicon's mistakes.
         """
         from lexdb.evaluate.metrics import confusion, difference, figures
         from lexdb.store import schema
@@ -38,12 +43,16 @@ class Measuring(Building):
 
         names, lexica = as_names(corpus), self._lexica(lexicon or ())
         if method is not None:
+            if errors:
+                raise LexdbError("--errors blames the terms of one lexicon; give --lexicon, not --method")
             if lexica:
                 raise LexdbError("give --lexicon to measure a lexicon, or --method to cross-validate; not both")
             return self._cross_validate(names, method, folds, seed, set or {})
         lexica = lexica or self._lexica(self._language_of(names))
         if set:
             lexica = [Lexicon(it.snapshot.configured(set)) for it in lexica]
+        if errors:
+            return self._errors(_only(lexica, "--errors"), names, check_top(top))
         labelled, results = self._labelled(names), []
         with workspace(self.limits) as (sql, _):
             for name in names:
@@ -59,17 +68,60 @@ class Measuring(Building):
                     )
         return self._results(None if set else schema.evaluations, results)
 
-    def coverage(self, lexicon: Lexica, corpus: Names) -> pl.DataFrame:
-        """NZS, TwM, WiL and FWiL: one row for each lexicon and corpus."""
-        from lexdb.evaluate.coverage import coverage
+    def coverage(self, lexicon: Lexica, corpus: Names, *, unknown: bool = False, top: int = 50) -> pl.DataFrame:
+        """NZS, TwM, WiL and FWiL: one row for each lexicon and corpus.
+
+        With `unknown`, one row for each of the `top` commonest words that one lexicon lacks, as `edit` can read them.
+        """
         from lexdb.store import schema
 
-        results = []
-        for measured in self._lexica(lexicon):
-            for name in as_names(corpus):
-                with self._scanned([name], measured) as scanned:
-                    results.append((measured, name, coverage(measured.classifier, scanned)))
+        lexica, names = self._lexica(lexicon), as_names(corpus)
+        if not lexica or not names:
+            raise LexdbError("name a lexicon, and a corpus with --corpus")
+        if unknown:
+            return self._unknown(_only(lexica, "--unknown"), names, check_top(top))
+        results = [(measured, name, self._coverage(measured, [name])) for measured in lexica for name in names]
         return self._results(schema.coverage_metrics, results)
+
+    def _coverage(self, lexicon: Lexicon, corpora: list[str]) -> dict[str, Any]:
+        from lexdb.evaluate.coverage import coverage
+
+        with self._scanned(corpora, lexicon) as scanned:
+            return coverage(lexicon.classifier, scanned)
+
+    def _unknown(self, lexicon: Lexicon, corpora: list[str], top: int) -> pl.DataFrame:
+        from lexdb.build.topics import is_name, without_topics
+        from lexdb.evaluate.unknown import unknown_words
+
+        def is_topic(words: pl.DataFrame) -> pl.Series:
+            others = without_topics(words.select(term="word"), lexicon.snapshot.language)["term"]
+            return words.select(is_name() | ~pl.col("word").is_in(others.to_list())).to_series()
+
+        with self._scanned(corpora, lexicon) as scanned:
+            return unknown_words(lexicon.classifier, scanned, top, is_topic)
+
+    def _errors(self, lexicon: Lexicon, corpora: list[str], top: int) -> pl.DataFrame:
+        from lexdb.evaluate.blame import terms_behind_mistakes
+        from lexdb.evaluate.matched import keep_matches
+        from lexdb.store.runner import BATCH_ROWS, workspace
+
+        tweets = self._labelled(corpora).with_columns(lang=pl.lit(None, pl.String)).iter_slices(BATCH_ROWS)
+        with workspace(self.limits) as (sql, folder):
+            keep_matches(lexicon.classifier, tweets, sql, folder, self.limits.threads)
+            return terms_behind_mistakes(sql, lexicon.snapshot.rules, top)
+
+    def _keep_matches(
+        self, sql: "Sql", folder: Path, corpora: list[str], lexica: dict[str, Lexicon], by: str | None = None
+    ) -> None:
+        """Give `sql` each lexicon's tables, under its key as their prefix, from one reading of the store."""
+        from lexdb.evaluate.matched import corpus_tweets, keep_matches
+        from lexdb.store.corpora import describe_corpora
+
+        with self.store.reading() as session:
+            describe_corpora(session, corpora)
+            for prefix, lexicon in lexica.items():
+                tweets = corpus_tweets(session, corpora, by)
+                keep_matches(lexicon.classifier, tweets, sql, folder, self.limits.threads, prefix)
 
     @contextmanager
     def _scanned(self, corpora: list[str], lexicon: Lexicon) -> "Iterator[ScannedCorpus]":
@@ -123,3 +175,15 @@ class Measuring(Building):
                         replace_results(session, table, lexicon.snapshot, corpus, row)
         rows = [{"lexicon": lexicon.reference, "corpus": corpus} | row for lexicon, corpus, row in results]
         return pl.DataFrame(rows, infer_schema_length=None)
+
+
+def check_top(top: int) -> int:
+    if not 1 <= top <= 10**9:
+        raise LexdbError("--top must be from 1 to 1,000,000,000")
+    return top
+
+
+def _only(lexica: list[Lexicon], flag: str) -> Lexicon:
+    if len(lexica) != 1:
+        raise LexdbError(f"{flag} looks at one lexicon at a time; name just one")
+    return lexica[0]

@@ -1,16 +1,20 @@
 """`sql`, and `sentiment()` for any DuckDB connection."""
 
-import functools
 from collections.abc import Iterator
 from contextlib import ExitStack
 from typing import Any
 
 import polars as pl
 
-from lexdb.api.base import Commands
+from lexdb.api.base import Commands, parse_reference
+from lexdb.builtin import BUILTIN_NAMES, load_builtin
+from lexdb.classify.functions import add_functions
+from lexdb.classify.lexicon import Lexicon
 from lexdb.errors import LexdbError
 from lexdb.formats.files import PathLike, check_output
 from lexdb.formats.writers import output_format, write_frames
+
+_PIVOT_STEPS = ("CREATE", "SET", "TRANSACTION")
 
 
 class Querying(Commands):
@@ -29,32 +33,23 @@ class Querying(Commands):
         return None
 
     def register(self, connection: Any) -> None:
-        """Add `sentiment(text, 'lexicon')` and `sentiment_label(text, 'lexicon')` to a DuckDB connection."""
-        load = functools.cache(self.lexicon)
+        """Add `sentiment(text, 'lexicon')` and `sentiment_label(text, 'lexicon')` to a DuckDB connection.
 
-        def column(result: str, texts: Any, lexica: Any) -> Any:
-            calls = pl.DataFrame({"text": pl.Series(texts), "lexicon": pl.Series(lexica)}).with_row_index()
-            parts = [
-                load(str(name)).score(group["text"], 1).select(result).with_columns(group["index"])
-                for (name,), group in calls.drop_nulls("lexicon").partition_by("lexicon", as_dict=True).items()
-            ]
-            values = (
-                calls.join(pl.concat(parts), "index", how="left", maintain_order="left")[result]
-                if parts
-                else calls["lexicon"]
-            )
-            return values.to_arrow()
+        A name keeps the version that it had when a query first used it. Register again to take up newer ones.
+        """
+        from lexdb.store.borrowed import BorrowedStore
+        from lexdb.store.snapshots import read_snapshot
 
-        def function(result: str) -> Any:
-            return lambda texts, lexica: column(result, texts, lexica)
+        borrowed = BorrowedStore.find(connection, self.path)
 
-        for name, result, kind in (
-            ("sentiment", "sentiment_score", "DOUBLE"),
-            ("sentiment_label", "sentiment_label", "VARCHAR"),
-        ):
-            connection.create_function(
-                name, function(result), ["VARCHAR", "VARCHAR"], kind, type="arrow", null_handling="special"
-            )
+        def load(reference: str) -> Lexicon:
+            name, version = parse_reference(reference)
+            if borrowed is None or (name in BUILTIN_NAMES and version in (None, load_builtin(name).version)):
+                return self.lexicon(reference)
+            with borrowed.reading() as session:
+                return Lexicon(read_snapshot(session, name, version))
+
+        add_functions(connection, load)
 
     def _rows(self, query: str) -> Iterator[pl.DataFrame]:
         import duckdb
@@ -83,8 +78,8 @@ class Querying(Commands):
 
 def _refuse_writes(statements: list[Any]) -> None:
     # A read-only connection would still let COPY and ATTACH write other files. PIVOT adds statements with no text.
-    written = [statement for statement in statements if statement.query or statement is statements[-1]]
-    if len(written) != 1 or written[0].type.name != "SELECT":
+    kinds = [it.type.name for it in statements if it.query or it.type.name not in _PIVOT_STEPS]
+    if kinds != ["SELECT"]:
         raise LexdbError(
             "sql is read-only, and runs one SELECT (or DESCRIBE, SHOW, SUMMARIZE or PIVOT). Save rows with -o"
         )

@@ -7,15 +7,16 @@ import numpy as np
 import polars as pl
 
 from lexdb.classify.classifier import Classifier
-from lexdb.classify.phrases import INTENSIFIER, NEGATOR, TRAILING_INTENSIFIER
+from lexdb.classify.phrases import CONTRAST, INTENSIFIER, NEGATOR, TRAILING_INTENSIFIER
 from lexdb.classify.rules import UNSCORED
 from lexdb.errors import LexdbError
 from lexdb.text.scanner import Utf8, without_surrogates
+from lexdb.text.tokens import ENDS_CLAUSE, SYMBOL
 
 
 class Span(NamedTuple):
     text: str
-    part: str  # "positive" or "negative" (a match, by what it contributed), "neutral", "intensifier", "negator" or ""
+    part: str  # of a match, "positive", "negative" or "neutral"; else "intensifier", "negator", "contrast" or ""
     negated: bool  # between a negator and the last match that it negates
 
 
@@ -51,16 +52,24 @@ def spans(classifier: Classifier, text: str) -> list[Span]:
     def mark(marks: list[str] | list[bool], first: int, last: int, value: str | bool) -> None:
         marks[starts[first] : stops[last]] = [value] * (stops[last] - starts[first])  # type: ignore[list-item]
 
+    ends_clause, is_symbol = (words.flags & ENDS_CLAUSE) != 0, (words.flags & SYMBOL) != 0
     negators = np.flatnonzero(roles & NEGATOR)
     for start, stop, is_negated in zip(matches.starts, matches.stops, matches.negated, strict=True):
         if is_negated:
-            negator = negators[np.searchsorted(negators, start) - 1]
-            mark(parts, negator, negator, "negator")
-            mark(negated, negator, stop - 1, True)
+            first = last = negators[np.searchsorted(negators, start) - 1]
+            while first and roles[first - 1] & NEGATOR and not ends_clause[first - 1]:
+                first -= 1
+            mark(parts, first, last, "negator")
+            mark(negated, first, stop - 1, True)
         for step, at, role in ((-1, start - 1, INTENSIFIER), (1, stop, TRAILING_INTENSIFIER)):
-            while 0 <= at < len(roles) and roles[at] & role and not parts[starts[at]]:
+            while (
+                0 <= at < len(roles) and roles[at] & role and not (is_symbol[start] or ends_clause[min(at, at - step)])
+            ):
                 mark(parts, at, at, "intensifier")
                 at += step
+    if len(matches.starts):
+        for at in np.flatnonzero(roles & CONTRAST).tolist():
+            mark(parts, at, at, "contrast")
     for start, stop, added in zip(matches.starts, matches.stops, matches.contributions, strict=True):
         mark(parts, start, stop - 1, "positive" if added > 0 else "negative" if added < 0 else "neutral")
     runs = itertools.groupby(range(len(data)), key=lambda at: (parts[at], negated[at]))

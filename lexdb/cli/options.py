@@ -3,9 +3,10 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Option
+from typer import Argument, Option
 
 import lexdb
+from lexdb.cli import completion
 from lexdb.errors import LexdbError, quoted
 
 if TYPE_CHECKING:
@@ -26,7 +27,8 @@ Output = Annotated[str | None, Option("--output", "-o", help="A file; its suffix
 Verbatim = Annotated[bool, Option("--verbatim", help="No apostrophes before cells that a spreadsheet would run.")]
 
 TextColumn = Annotated[str | None, Option(help="A name, or a number from 1.")]
-IdColumn = TimeColumn = Annotated[str | None, Option(help="A name, a number from 1, or none.")]
+IdColumn = Annotated[str | None, Option(help="A name, a number from 1, or none.")]
+TimeColumn = IdColumn
 NoHeader = Annotated[bool, Option("--no-header", help="The first row is data.")]
 Encoding = Annotated[str | None, Option(help="Such as utf-16, cp1252 or cp1256. UTF-8 by default.")]
 InputFormat = Annotated[str | None, Option(help="csv, tsv, json, jsonl, parquet, xlsx or text.")]
@@ -34,11 +36,22 @@ Separator = Annotated[str | None, Option(help="One character, or tab.")]
 Sheet = Annotated[str | None, Option(help="The workbook's sheet.")]
 SkipBad = Annotated[bool, Option("--skip-bad", help="Go on past broken records.")]
 
-Corpora = Annotated[list[str], Option("--corpus", help="A corpus. May be repeated.")]
+_CORPUS = Option("--corpus", help="A corpus. May be repeated.", autocompletion=completion.corpora)
+Corpora = Annotated[list[str], _CORPUS]
+SomeCorpora = Annotated[list[str] | None, _CORPUS]
+LexiconName = Annotated[str, Argument(help="name or name@3.", autocompletion=completion.lexica)]
 OneLexicon = Annotated[
-    str | None, Option("--lexicon", help="name or name@3. By default en or ar, by each text's script.")
+    str | None,
+    Option(
+        "--lexicon",
+        help="name or name@3. By default en or ar, by each text's script.",
+        autocompletion=completion.lexica,
+    ),
 ]
-Seeds = Annotated[list[str] | None, Option("--seed", help="A lexicon to learn from. May be repeated.")]
+Seeds = Annotated[
+    list[str] | None,
+    Option("--seed", help="A lexicon to learn from. May be repeated.", autocompletion=completion.lexica),
+]
 Set = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="A rule or parameter. May be repeated.")]
 Lang = Annotated[str | None, Option(help="en or ar. By default, found from the script.")]
 Credit = Annotated[str | None, Option(help="Whose data it rests on; kept in the snapshot.")]

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from lexdb.classify.classifier import Classifier, row_numbers
+from lexdb.classify.rules import UNSCORED
 from lexdb.store.scanned import Chunk, ScannedCorpus
 from lexdb.text.scanner import Utf8
 
@@ -38,9 +39,10 @@ def _matched(classifier: Classifier, chunk: Chunk) -> pl.DataFrame:
     longest = np.zeros(rows, np.int32)
     np.maximum.at(longest, row_numbers(matches.bounds), matches.stops - matches.starts)
     open_matches = np.cumsum(np.bincount(matches.starts, minlength=size) - np.bincount(matches.stops, minlength=size))
+    verdicts = classifier.judge(words, matches)
     return pl.DataFrame(
         {
-            "score": classifier.judge(words, matches).scores,
+            "score": np.where(verdicts.labels == UNSCORED, 0, verdicts.scores),
             "words": np.diff(words.bounds),
             "matched_words": np.bincount(row_numbers(words.bounds), open_matches[:-1] > 0, rows),
             "longest_match": longest,

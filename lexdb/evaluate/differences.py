@@ -1,0 +1,87 @@
+"""What differs between two snapshots, and what that does to a corpus."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
+
+import polars as pl
+
+from lexdb.classify.rules import LABELS
+from lexdb.classify.snapshot import Snapshot
+from lexdb.classify.terms import term_keys
+from lexdb.evaluate.metrics import confusion, difference, figures
+from lexdb.store.runner import Sql
+
+_FIGURES = {"figure": pl.String, "before": pl.Float64, "after": pl.Float64}
+# Thousands of these come and go between two builds, so they are counted and not listed.
+_COUNTED_LISTS = ("elongation_dictionary", "emoticons", "folds")
+
+
+def respellings(old: Snapshot, new: Snapshot) -> pl.DataFrame:
+    """Each `term` of `old` that `new` holds under another spelling, the `new_term`."""
+    before, after = set(old.entries["term"]), set(new.entries["term"])
+    gone, come = sorted(before - after), sorted(after - before)
+    keys = term_keys(new.language, gone + come)
+    arrivals = {key: term for term, key in zip(come, keys[len(gone) :], strict=True) if not isinstance(key, str)}
+    pairs = [(term, arrivals.pop(key)) for term, key in zip(gone, keys, strict=False) if key in arrivals]
+    return pl.DataFrame(pairs, schema={"term": pl.String, "new_term": pl.String}, orient="row")
+
+
+def changes(sql: Sql, old: Snapshot, new: Snapshot, respelled: pl.DataFrame) -> pl.DataFrame:
+    """`change`, `term`, `before`, `after` and `detail`: rules and cue words first, then entries."""
+    old_entries = old.entries.with_columns(pl.col("term").replace(respelled["term"], respelled["new_term"]))
+    entries = sql.frame("diff/entries", old_entries=old_entries, new_entries=new.entries)
+    return pl.concat([pl.DataFrame(list(_rule_changes(old, new)), schema=entries.schema, orient="row"), entries])
+
+
+def effects(sql: Sql, respelled: pl.DataFrame, coverages: list[dict[str, Any]]) -> dict[str, pl.DataFrame]:
+    """`figures`, `terms` and `tweets`, from both snapshots' `keep_matches` tables, the old one's under "old_"."""
+    sql.execute("diff/relabelled")
+    sql.execute("diff/causes", respelled=respelled)
+    covered = [(name, *(it[name] for it in coverages)) for name in ("nzs", "twm", "wil", "fwil")]
+    measured = pl.concat(
+        [*_accuracy(sql), pl.DataFrame(covered, _FIGURES, orient="row"), sql.frame("diff/shares", labels=LABELS)],
+        how="diagonal",
+    )
+    return {
+        "figures": measured.insert_column(3, (pl.col("after") - pl.col("before")).alias("change")),
+        "terms": sql.frame("diff/terms"),
+        "tweets": sql.frame("diff/tweets", labels=LABELS),
+    }
+
+
+def _accuracy(sql: Sql) -> Iterator[pl.DataFrame]:
+    truth, before, after = (column.to_numpy() for column in sql.frame("diff/labelled_verdicts"))
+    if len(truth):
+        old, new = (figures(confusion(sql, truth, verdicts)) for verdicts in (before, after))
+        gain = difference(truth, before, after)
+        rows = [(name, old[name], new[name]) for name in ("f1_weighted", "f1_macro", "accuracy")]
+        yield pl.DataFrame(rows, _FIGURES, orient="row").with_columns(
+            pl.Series(f"change_{end}", [gain[f"difference_{end}"], None, None]) for end in ("low", "high")
+        )
+
+
+def _rule_changes(old: Snapshot, new: Snapshot) -> Iterator[tuple[str, str, float | None, float | None, str | None]]:
+    before, after = (asdict(it.rules) | asdict(it.language) for it in (old, new))
+    for name, was in before.items():
+        now = after[name]
+        if was == now:
+            continue
+        if not isinstance(was, tuple | dict):
+            yield "rule", name, *_values(was, now)
+            continue
+        was, now = (it if isinstance(it, dict) else dict.fromkeys(it) for it in (was, now))
+        if name in _COUNTED_LISTS:
+            counts = f"{len(now.keys() - was.keys()):,} added, {len(was.keys() - now.keys()):,} removed"
+            yield "rule", name, len(was), len(now), counts
+            continue
+        for word in sorted(was.keys() | now.keys()):
+            change = "added" if word not in was else "removed" if word not in now else "changed"
+            if change != "changed" or was[word] != now[word]:
+                yield f"{name.removesuffix('s')} {change}", word, *_values(was.get(word), now.get(word))
+
+
+def _values(was: Any, now: Any) -> tuple[float | None, float | None, str | None]:
+    if isinstance(was, str | bool) or isinstance(now, str | bool):
+        return None, None, " → ".join("nothing" if it is None else str(it).lower() for it in (was, now))
+    return was, now, None

@@ -1,0 +1,76 @@
+"""What a store knows of one term: its history, a build's counts, and the tweets that hold it."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from lexdb.classify.classifier import Classifier, row_numbers
+from lexdb.classify.lexicon import Lexicon
+from lexdb.classify.rules import Rules
+from lexdb.classify.snapshot import Snapshot
+from lexdb.classify.terms import term_keys, with_emoticons, written_form
+from lexdb.errors import LexdbError, quoted
+from lexdb.evaluate.matched import judge_tweets
+from lexdb.evaluate.unknown import occurrence_rows
+from lexdb.resources import in_parallel
+from lexdb.store.runner import Sql, arrow_stream
+from lexdb.store.scanned import class_numbers
+from lexdb.text.language import Language
+
+
+def same_terms(language: Language, term: str, among: Iterable[str]) -> list[str]:
+    """Those of `among` that match the same text as `term`."""
+    terms = list(among)
+    *keys, key = term_keys(with_emoticons(language, [written_form(term)]), [*terms, term])
+    if isinstance(key, str):
+        raise LexdbError(f"{quoted(term)} cannot be a term: {key}")
+    return [other for other, its_key in zip(terms, keys, strict=True) if its_key == key]
+
+
+def stored_evidence(sql: Sql, snapshot: Snapshot, term: str, top: int) -> dict[str, pl.DataFrame]:
+    """The term's `versions`, the build's `counts` and its graph `neighbours`."""
+    lineage = sql.frame("show/lineage", name=snapshot.provenance.name).with_row_index("place")
+    build_id = snapshot.provenance.build_id
+    written = sql.frame("show/spellings", lineage=lineage, build_id=build_id)["term"]
+    key = {"spellings": same_terms(snapshot.language, term, written), "build_id": build_id}
+    return {
+        "versions": sql.frame("show/history", lineage=lineage, **key),
+        "counts": sql.frame("show/build_evidence", **key),
+        "neighbours": sql.frame("show/neighbours", entries=snapshot.entries, top=top, **key),
+    }
+
+
+def corpus_evidence(
+    sql: Sql, lexicon: Lexicon, term: str, tweets: Iterable[pl.DataFrame], top: int, threads: int
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The term's class counts with their PMI, and the first tweets that hold it.
+
+    A tweet with no label takes the verdict of the lexicon without the term, or the term would vouch for itself.
+    """
+    snapshot = lexicon.snapshot
+    own = same_terms(snapshot.language, term, snapshot.entries["term"])
+    others = Classifier(replace(snapshot, entries=snapshot.entries.filter(~pl.col("term").is_in(own))))
+    alone = pl.DataFrame({"term": [term], "value": [1.0]})
+    # The overlapping matcher takes no word for a cue, so it finds the term wherever it stands.
+    finder = Classifier(Snapshot(alone, with_emoticons(snapshot.language, [term]), Rules(classifier="sigmoid")))
+
+    def look(batch: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+        rows = np.unique(row_numbers(judge_tweets(finder, batch)[1].bounds))
+        verdicts = judge_tweets(others, batch)[0].labels
+        return occurrence_rows(np.zeros(len(rows)), rows, class_numbers(batch["label"]), verdicts), batch[rows[:top]]
+
+    found: list[pl.DataFrame] = []
+
+    def noting_examples(looked: tuple[pl.DataFrame, pl.DataFrame]) -> pl.DataFrame:
+        found.append(looked[1])
+        return looked[0]
+
+    occurrences = arrow_stream(map(noting_examples, in_parallel(look, tweets, threads)))
+    counts = sql.frame("evaluate/leans", occurrences=occurrences).drop("candidate", "lean", "is_polar")
+    examples = pl.concat(found).sort("tweet_id").unique("text", keep="first", maintain_order=True).head(top)
+    scored = lexicon.score(examples["text"])
+    return counts, examples.select(
+        "id", "label", verdict=scored["sentiment_label"], score=scored["sentiment_score"], text="text"
+    )

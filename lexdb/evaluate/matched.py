@@ -1,0 +1,78 @@
+"""A corpus scored once, with every match kept, as tables that the SQL of audits and reports reads."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from lexdb.classify.classifier import Classifier, row_numbers
+from lexdb.classify.matcher import Matches
+from lexdb.classify.router import language_codes
+from lexdb.classify.rules import UNSCORED
+from lexdb.classify.verdicts import Verdicts
+from lexdb.progress import progress
+from lexdb.resources import in_parallel
+from lexdb.store.connection import Session
+from lexdb.store.runner import Sql, write_scratch
+from lexdb.store.scanned import NO_LABEL, class_numbers
+from lexdb.text.scanner import Utf8
+
+
+def corpus_tweets(session: Session, corpora: list[str], by: str | None = None) -> Iterable[pl.DataFrame]:
+    """Batches of tweets, each with its value of the column `by` as `group_name`."""
+    key = "/" + (by or "").replace("~", "~0").replace("/", "~1")  # a JSON pointer
+    outer, _, inner = key.partition(".")
+    nested = {"outer": outer, "inner": "/" + inner.replace(".", "/")}
+    return session.sql.batches("evaluate/tweets", corpora=corpora, by=by, key=key, **nested)
+
+
+def judge_tweets(classifier: Classifier, tweets: pl.DataFrame) -> tuple[Verdicts, Matches]:
+    """As in a build, a tweet that its source marks as another language is left out unless someone labelled it."""
+    words = classifier.vocabulary.encode(classifier.scan(Utf8.of(tweets["text"])))
+    matches = classifier.match(words)
+    verdicts = classifier.judge(words, matches)
+    foreign = (language_codes(pl.col("lang")) != classifier.snapshot.language.code) & pl.col("label").is_null()
+    verdicts.labels[tweets.select(foreign.fill_null(False)).to_series().to_numpy()] = UNSCORED
+    return verdicts, matches
+
+
+def keep_matches(
+    classifier: Classifier, tweets: Iterable[pl.DataFrame], sql: Sql, folder: Path, threads: int, prefix: str = ""
+) -> None:
+    """Give `sql` three tables, their names after `prefix`.
+
+    `scored` has each tweet's `truth` and `verdict` as class numbers, and its `score`, which is NULL if it is unscored.
+    `hits` has each match's `tweet_id`, `entry` and `contribution`. `terms` has each `entry`'s term and numbers.
+    """
+
+    def write(numbered: tuple[int, pl.DataFrame]) -> int:
+        for name, table in _tables(classifier, numbered[1]).items():
+            write_scratch(table, folder / f"{prefix}{name}-{numbered[0]}.parquet")
+        return len(numbered[1])
+
+    with progress("Scoring") as advance:
+        for rows in in_parallel(write, enumerate(tweets), threads):
+            advance(rows)
+    write_scratch(classifier.snapshot.entries.with_row_index("entry"), folder / f"{prefix}terms-0.parquet")
+    for name in ("scored", "hits", "terms"):
+        parts = sorted(map(str, folder.glob(f"{prefix}{name}-*.parquet")))
+        sql.connection.read_parquet(parts, hive_partitioning=False).create_view(prefix + name)
+
+
+def _tables(classifier: Classifier, tweets: pl.DataFrame) -> dict[str, pl.DataFrame]:
+    verdicts, matches = judge_tweets(classifier, tweets)
+    is_scored, rows = verdicts.labels != UNSCORED, row_numbers(matches.bounds)
+    scored = tweets.drop("lang", "label").with_columns(
+        truth=pl.Series(class_numbers(tweets["label"])).replace(NO_LABEL, None),
+        verdict=verdicts.labels,
+        score=pl.Series(np.where(is_scored, verdicts.scores, np.nan), nan_to_null=True),
+        subjectivity=verdicts.subjectivities,
+        matches=verdicts.matches,
+    )
+    hits = {
+        "tweet_id": tweets["tweet_id"].gather(rows),
+        "entry": matches.entries,
+        "contribution": matches.contributions,
+    }
+    return {"scored": scored, "hits": pl.DataFrame(hits).filter(is_scored[rows])}

@@ -1,0 +1,120 @@
+"""The report's charts, as inline SVG. No user's text goes into one: names and terms are left to the page's HTML."""
+
+import io
+import re
+from collections.abc import Callable
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+import polars as pl
+from markupsafe import Markup
+from matplotlib import dates, style, ticker
+from matplotlib.figure import Figure
+
+from lexdb.classify.rules import LABELS, Rules
+from lexdb.text.jit import Array
+
+# The same as page.css has. Orange against blue is clear to most colour-blind readers.
+CLASS_COLOURS = ("#d1512d", "#b4bac3", "#2274b5")
+GROUP_COLOURS = ("#0e8a74", "#8250c4")
+INK, FAINT = "#1d2733", "#66717f"
+_STYLE: dict[Any, Any] = {
+    **{"svg.fonttype": "none", "font.size": 9.5, "figure.constrained_layout.use": True, "legend.frameon": False},
+    **{"axes.spines.top": False, "axes.spines.right": False, "axes.spines.left": False, "axes.edgecolor": "#c9cfd6"},
+    **{"axes.grid": True, "axes.grid.axis": "y", "grid.color": "#e8ebef", "axes.axisbelow": True},
+    **{"text.color": INK, "axes.labelcolor": FAINT, "xtick.color": FAINT, "ytick.color": FAINT, "ytick.major.size": 0},
+    **{"axes.titlesize": 10, "axes.titlelocation": "left"},
+}
+WIDE, HALF = 10.4, 5.0
+
+
+def svg(draw: Callable[..., Figure], *data: Any) -> Markup:
+    """A chart drawn in the report's style, whatever the user's own is. The same data give the same bytes."""
+    with style.context("default"), mpl.rc_context(_STYLE | {"svg.hashsalt": draw.__name__}):
+        drawn = io.StringIO()
+        metadata = dict.fromkeys(("Creator", "Date", "Format", "Type"))
+        draw(*data).savefig(drawn, format="svg", transparent=True, metadata=metadata)
+    markup = "<svg" + drawn.getvalue().partition("<svg")[2]
+    return Markup(re.sub(r'<g id="[^"]*"', "<g", markup))  # every chart's groups have the same ids
+
+
+def score_histograms(rows: pl.DataFrame, width: float, rules: Rules) -> Figure:
+    figure = Figure(figsize=(WIDE, 2.5))
+    classes = rows.partition_by("class", as_dict=True)
+    panels = figure.subplots(1, max(len(classes), 1), sharex=True, sharey=True, squeeze=False)[0]
+    for axes, ((number,), bins) in zip(panels, classes.items(), strict=False):
+        tweets = bins["tweets"].sum()
+        axes.bar(bins["score"], bins["tweets"] / tweets, width * 0.88, color=CLASS_COLOURS[number])
+        for threshold in {rules.lower, rules.upper}:
+            axes.axvline(threshold, color=INK, linewidth=0.7, linestyle=(0, (3, 3)))
+        axes.set(title=f"{LABELS[number].capitalize()} ({tweets:,})", xlabel="Score")
+        axes.yaxis.set_major_formatter(ticker.PercentFormatter(1, 0))
+    return figure
+
+
+def confusion_matrix(matrix: Array) -> Figure:
+    present = np.flatnonzero(matrix.sum(axis=1))
+    counts = matrix[present, : 4 if matrix[:, 3].any() else 3]
+    shares = counts / counts.sum(axis=1, keepdims=True)
+    figure = Figure(figsize=(HALF, 3.3))
+    axes = figure.subplots()
+    axes.pcolormesh(shares, cmap="Blues", vmin=0, vmax=1, edgecolors="white", linewidth=2)
+    for (row, column), share in np.ndenumerate(shares):
+        cell = f"{counts[row, column]:,}\n{share:.0%}"
+        axes.text(column + 0.5, row + 0.5, cell, ha="center", va="center", color="white" if share > 0.55 else INK)
+    axes.set_xticks(np.arange(counts.shape[1]) + 0.5, [*LABELS, "unscored"][: counts.shape[1]])
+    axes.set_yticks(np.arange(len(present)) + 0.5, [LABELS[number] for number in present])
+    axes.set(xlabel="Verdict", ylabel="Label", ylim=(len(present), 0))
+    axes.tick_params(length=0)
+    axes.spines["bottom"].set_visible(False)
+    axes.grid(False)
+    return figure
+
+
+def size_curves(rows: pl.DataFrame) -> Figure:
+    figure = Figure(figsize=(HALF, 2.8))
+    axes = figure.subplots()
+    for name, label, colour in (("f1", "Weighted F1", INK), ("nzs", "Tweets with a score", CLASS_COLOURS[2])):
+        if name in rows:
+            axes.plot(rows["size"], rows[name], "o-", color=colour, label=label, markersize=3.5, clip_on=False)
+    axes.set(xscale="log", ylim=(0, 1), xlabel="Strongest entries kept")
+    axes.xaxis.set_major_formatter(ticker.StrMethodFormatter("{x:,.0f}"))
+    axes.xaxis.set_minor_formatter(ticker.NullFormatter())
+    axes.legend(loc="upper left")
+    return figure
+
+
+def over_time(rows: pl.DataFrame, days: float, groups: list[str]) -> Figure:
+    figure = Figure(figsize=(WIDE, 3.4))
+    means, volume = figure.subplots(2, sharex=True, height_ratios=(5, 2))
+    rows = rows.with_columns(middle=dates.date2num(rows["period"].to_numpy()) + days / 2)  # type: ignore[no-untyped-call]
+    whole = rows.filter(pl.col("group_name").is_null())
+    lines = [(rows.filter(group_name=name), colour) for name, colour in zip(groups, GROUP_COLOURS, strict=False)]
+    means.axhline(0, color=FAINT, linewidth=0.7)
+    for line, colour in lines or [(whole, INK)]:
+        means.plot(line["middle"], line["mean"], "o-", color=colour, markersize=3, linewidth=1.6)
+    means.set(ylabel="Mean score", ylim=means.get_ylim())  # a thin period's interval must not flatten the lines
+    for line, colour in lines or [(whole, INK)]:
+        mean, margin = line["mean"].to_numpy(), line["margin"].to_numpy()
+        means.fill_between(line["middle"], mean - margin, mean + margin, color=colour, alpha=0.13, linewidth=0)
+    below = np.zeros(len(whole))
+    for label, colour in zip(LABELS, CLASS_COLOURS, strict=True):
+        volume.bar(whole["middle"], whole[label], days * 0.85, bottom=below, color=colour)
+        below = below + whole[label].to_numpy()
+    locator = dates.AutoDateLocator()  # type: ignore[no-untyped-call]
+    volume.xaxis.set(major_locator=locator, major_formatter=dates.ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]
+    volume.yaxis.set(major_locator=ticker.MaxNLocator(3, integer=True), major_formatter="{x:,.0f}")
+    volume.set(ylabel="Tweets")
+    return figure
+
+
+def entry_values(values: pl.Series) -> Figure:
+    figure = Figure(figsize=(HALF, 2.8))
+    axes = figure.subplots()
+    reach = float(np.abs(values.to_numpy()).max()) or 1
+    counts, edges = np.histogram(values, 41, (-reach, reach))
+    colours = [CLASS_COLOURS[side + 1] for side in np.sign(np.arange(41) - 20)]
+    axes.bar((edges[1:] + edges[:-1]) / 2, counts, np.diff(edges) * 0.88, color=colours)
+    axes.set(xlabel="Value", ylabel="Entries")
+    return figure

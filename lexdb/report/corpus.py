@@ -1,0 +1,124 @@
+"""The data behind the report's sections on a corpus. A section with nothing to show is None."""
+
+import datetime
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from lexdb.classify.lexicon import Lexicon
+from lexdb.classify.rules import LABELS
+from lexdb.errors import LexdbError, listed, quoted
+from lexdb.evaluate.blame import terms_behind_mistakes
+from lexdb.evaluate.metrics import confusion, f1_weighted, figures
+from lexdb.store.runner import Sql
+from lexdb.store.scanned import class_numbers
+
+MOST_GROUPS = 20
+GAP_TERMS = 12
+ERROR_TERMS = 10
+EXAMPLES = 4
+LONGEST_EXAMPLE = 600
+SAMPLE = 50_000
+MOST_PERIODS = 120
+TWEETS_PER_PERIOD = 40
+# A period as DuckDB names it, and its length in hours.
+PERIODS = {"1 minute": 1 / 60, "10 minutes": 1 / 6, "1 hour": 1, "6 hours": 6, "1 day": 24, "3 days": 72}
+PERIODS |= {"1 week": 168, "1 month": 730, "3 months": 2191, "1 year": 8766}
+
+
+class CorpusSections:
+    """`sql` holds the tables of `keep_matches`."""
+
+    def __init__(self, sql: Sql, lexicon: Lexicon, threads: int) -> None:
+        self._sql, self._lexicon, self._threads = sql, lexicon, threads
+        self.overview = sql.frame("report/overview").row(0, named=True)
+        if not self.overview["scored"]:
+            raise LexdbError(
+                f"{lexicon.reference} can score no tweet of this corpus: it is empty, or in another language"
+            )
+
+    def all(self, compared: list[str], with_tweets: bool) -> dict[str, Any]:
+        groups = self._groups(compared)
+        compared = compared or groups["name"].head(2).to_list()
+        return {
+            "overview": self.overview,
+            "groups": groups.to_dicts(),
+            "gap": self._gap(groups, *compared) if len(compared) == 2 else None,
+            "time": self._over_time(groups, compared),
+            "histogram": self._histogram(),
+            "accuracy": self._accuracy() if self.overview["labelled"] else None,
+            "sizes": self._sizes(),
+            "use": self._sql.frame("report/use"),
+            "examples": self._examples() if with_tweets else None,
+        }
+
+    def _groups(self, compared: list[str]) -> pl.DataFrame:
+        groups = self._sql.frame("report/groups", top=MOST_GROUPS, compared=compared)
+        for name in compared:
+            if name not in groups["name"]:
+                raise LexdbError(
+                    f"--compare: no scored tweet is in group {quoted(name)}. There are {listed(groups['name'])}"
+                )
+        return groups
+
+    def _gap(self, groups: pl.DataFrame, first: str, second: str) -> dict[str, Any]:
+        terms = self._sql.frame("report/gap", first=first, second=second)
+        one, other = (groups.row(by_predicate=pl.col("name") == name, named=True) for name in (first, second))
+        margins = [one["margin"], other["margin"]]
+        return {
+            "first": first,
+            "second": second,
+            "total": one["mean"] - other["mean"],
+            "margin": None if None in margins else float(np.hypot(*margins)),
+            "terms": terms.head(GAP_TERMS).to_dicts(),
+            "other_terms": max(len(terms) - GAP_TERMS, 0),
+            "rest": terms["gap"][GAP_TERMS:].sum(),
+        }
+
+    def _over_time(self, groups: pl.DataFrame, compared: list[str]) -> dict[str, Any] | None:
+        first, last, dated = (self.overview[name] for name in ("first", "last", "dated"))
+        if first == last:
+            return None
+        thinnest = min([dated, *groups.filter(pl.col("name").is_in(compared))["tweets"]])
+        most = min(max(thinnest / TWEETS_PER_PERIOD, 10), MOST_PERIODS)
+        hours = (last - first) / datetime.timedelta(hours=1)
+        period = next((name for name, length in PERIODS.items() if hours / length <= most), "1 year")
+        rows = self._sql.frame("report/over_time", period=period, compared=compared)
+        return {"rows": rows, "period": period.removeprefix("1 "), "days": PERIODS[period] / 24, "groups": compared}
+
+    def _histogram(self) -> dict[str, Any]:
+        low, high = min(self.overview["low"], 0), max(self.overview["high"], 0)
+        bins = 40 if self.overview["scored"] > 2000 else 24
+        exact = (high - low) / bins or 1
+        magnitude = 10.0 ** np.floor(np.log10(exact))
+        width = float(next(step for step in (1, 2, 2.5, 5, 10) if step * magnitude >= exact) * magnitude)
+        if (self._lexicon.snapshot.entries["value"] % 1 == 0).all():
+            width = float(np.ceil(width))  # whole values would leave every other bin empty
+        by_label = self.overview["labelled"] > 0
+        rows = self._sql.frame("report/histogram", by_label=by_label, low=low, high=high, width=width)
+        return {"rows": rows, "width": width, "by_label": by_label}
+
+    def _accuracy(self) -> dict[str, Any]:
+        matrix = confusion(self._sql, *(it.to_numpy() for it in self._sql.frame("evaluate/labelled_verdicts")))
+        errors = terms_behind_mistakes(self._sql, self._lexicon.snapshot.rules, ERROR_TERMS)
+        return figures(matrix) | {"matrix": matrix, "errors": errors.drop("example").to_dicts()}
+
+    def _sizes(self) -> pl.DataFrame | None:
+        """F1 and coverage of the lexicon cut down to its strongest entries."""
+        labelled, entries = self.overview["labelled"] > 0, len(self._lexicon)
+        if entries < 10:
+            return None
+        sample, rows = self._sql.frame("report/sample", labelled=labelled, most=SAMPLE), []
+        for size in np.unique(np.geomspace(max(entries / 300, 3), entries, 9).round().astype(int)).tolist():
+            results = Lexicon(self._lexicon.snapshot.strongest(size)).score(sample["text"], self._threads)
+            row = {"size": size, "tweets": len(sample), "nzs": (results["sentiment_score"].fill_null(0) != 0).mean()}
+            if labelled:
+                verdicts = class_numbers(results["sentiment_label"])
+                row["f1"] = float(f1_weighted(confusion(self._sql, sample["truth"].to_numpy(), verdicts)))
+            rows.append(row)
+        return pl.DataFrame(rows)
+
+    def _examples(self) -> list[dict[str, Any]]:
+        tweets = self._sql.frame("report/examples", labels=LABELS, top=EXAMPLES, longest=LONGEST_EXAMPLE)
+        return [tweet | {"spans": self._lexicon.highlight(tweet["text"])} for tweet in tweets.to_dicts()]

@@ -1,0 +1,127 @@
+"""The report's page. Everything that a user wrote is escaped by the template, or set as text by the script."""
+
+import base64
+import hashlib
+from importlib import resources
+from typing import Any
+
+import jinja2
+import polars as pl
+import regex
+from markupsafe import Markup
+
+from lexdb.classify.lexicon import Lexicon
+from lexdb.errors import harmless
+from lexdb.report import charts
+from lexdb.report.about import about
+from lexdb.text.scanner import Scanner, Utf8
+from lexdb.text.tokens import SYMBOL
+
+MOST_ENTRY_BYTES = 3_000_000  # of the searchable table, so that the page can be mailed
+TOP_TERMS = 8
+LONGEST_TEXT = 1500
+_ARABIC, _LATIN, _ADDRESS = map(regex.compile, (r"\p{Arabic}", r"\p{Latin}", r"@\w+|https?:\S+"))
+
+
+def render(lexicon: Lexicon, sections: dict[str, Any]) -> str:
+    """`sections` are those of `CorpusSections`, with `corpora`, `by` and `coverage`; or none at all."""
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("lexdb.report", ""),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=_shown,
+    )
+    environment.filters |= {"count": "{:,}".format, "percent": _percent, "signed": _signed, "direction": _direction}
+    script, entries = _file("page.js"), _entries(lexicon, sections.get("use"))
+    return environment.get_template("page.html").render(
+        sections,
+        about=about(lexicon.snapshot),
+        learned_from=[it["name"] for it in lexicon.snapshot.provenance.corpora if it["labelled"]],
+        charts=_charts(lexicon, sections),
+        top=_top_terms(lexicon, entries, "total" if sections else "value"),
+        entries=_searchable(entries),
+        entry_count=len(entries),
+        style=Markup(_file("page.css")),
+        script=Markup(script),
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )
+
+
+def _charts(lexicon: Lexicon, sections: dict[str, Any]) -> dict[str, Markup]:
+    drawn = {"values": charts.svg(charts.entry_values, lexicon.snapshot.entries["value"])}
+    if (histogram := sections.get("histogram")) and len(histogram["rows"]):
+        drawn["scores"] = charts.svg(
+            charts.score_histograms, histogram["rows"], histogram["width"], lexicon.snapshot.rules
+        )
+    if time := sections.get("time"):
+        drawn["time"] = charts.svg(charts.over_time, time["rows"], time["days"], time["groups"])
+    if accuracy := sections.get("accuracy"):
+        drawn["confusion"] = charts.svg(charts.confusion_matrix, accuracy["matrix"])
+    if sections.get("sizes") is not None:
+        drawn["sizes"] = charts.svg(charts.size_curves, sections["sizes"])
+    return drawn
+
+
+def _entries(lexicon: Lexicon, use: pl.DataFrame | None) -> pl.DataFrame:
+    """The most used first, then the strongest."""
+    entries = lexicon.snapshot.strongest_first().select("term", "value", "subjectivity", "origin")
+    if use is None:
+        return entries
+    used = entries.join(use, "term", how="left", maintain_order="left").with_columns(
+        pl.col("matches", "total").fill_null(0)
+    )
+    return used.sort("matches", descending=True, maintain_order=True)
+
+
+def _searchable(entries: pl.DataFrame) -> list[tuple[Any, ...]]:
+    rows = entries.drop("total", strict=False).with_columns(pl.col("value", "subjectivity").round(3))
+    text = pl.concat_str("term", "origin", ignore_nulls=True)
+    # As JSON, a character outside ASCII takes up to three times its bytes, and one that HTML reserves six.
+    size = 3 * text.str.len_bytes() - 2 * text.str.count_matches("[ -~]") + 5 * text.str.count_matches("[<>&'\"]") + 36
+    return rows.filter(size.cum_sum() <= MOST_ENTRY_BYTES).rows()
+
+
+def _top_terms(lexicon: Lexicon, entries: pl.DataFrame, measure: str) -> dict[str, list[dict[str, Any]]]:
+    """The words, phrases and emoji that lead on each side, with their `amount` and its `share` of the most."""
+    tokens = Scanner(lexicon.snapshot.language).scan(Utf8.of(entries["term"])).tokens
+    flags = tokens.flags.tolist()
+    kinds = [
+        "Emoji" if all(it & SYMBOL for it in flags[start:stop]) else "Phrases" if stop - start > 1 else "Words"
+        for start, stop in zip(tokens.bounds, tokens.bounds[1:], strict=False)
+    ]
+    ranked = entries.select("term", amount=measure, kind=pl.Series(kinds)).sort(
+        "amount", "term", descending=[True, False]
+    )
+    top = {}
+    for kind in ("Words", "Phrases", "Emoji"):
+        own, amount = ranked.filter(kind=kind), pl.col("amount")
+        leading = pl.concat([own.filter(amount > 0).head(TOP_TERMS), own.filter(amount < 0).tail(TOP_TERMS)])
+        if len(leading):
+            top[kind] = leading.with_columns(share=amount / amount.abs().max()).to_dicts()
+    return top
+
+
+def _file(name: str) -> str:
+    return (resources.files("lexdb.report") / name).read_text("utf-8")
+
+
+def _shown(value: Any) -> Any:
+    """Plain text is kept short, and its direction marks are spelled out, or they could turn the page round."""
+    if type(value) is not str:
+        return value
+    return harmless(value.replace("\r", "") if len(value) <= LONGEST_TEXT else value[:LONGEST_TEXT] + "…")
+
+
+def _percent(share: float | None) -> str:
+    return "–" if share is None else f"{share:.1%}" if 0 < share < 0.1 else f"{share:.0%}"
+
+
+def _signed(value: float, decimals: int = 2) -> str:
+    return f"{value:+,.{decimals}f}".replace("-", "−") if round(value, decimals) else f"{0:.{decimals}f}"
+
+
+def _direction(text: str) -> str:
+    # A browser would go by the first letter, and an Arabic tweet often starts with a Latin @handle.
+    words = _ADDRESS.sub("", text)
+    return "rtl" if 2 * len(_ARABIC.findall(words)) > len(_LATIN.findall(words)) else "ltr"

@@ -1,0 +1,17 @@
+-- The entries that differ between two snapshots. One row for each term, the largest change first.
+SELECT
+    CASE
+        WHEN old.value IS NULL THEN 'added'
+        WHEN new.value IS NULL THEN 'removed'
+        WHEN old.value * new.value < 0 THEN 'flipped'
+        ELSE 'changed'
+    END AS change,
+    term, old.value AS before, new.value AS after,
+    CASE
+        WHEN old.subjectivity <> new.subjectivity THEN format('subjectivity {:g} → {:g}', old.subjectivity, new.subjectivity)
+        WHEN old.value = new.value THEN 'memberships'
+    END AS detail
+FROM old_entries AS old FULL JOIN new_entries AS new USING (term)
+WHERE (old.value, old.subjectivity, old.positive_membership, old.negative_membership)
+    IS DISTINCT FROM (new.value, new.subjectivity, new.positive_membership, new.negative_membership)
+ORDER BY abs(coalesce(after, 0) - coalesce(before, 0)) DESC, term

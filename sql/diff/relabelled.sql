@@ -1,0 +1,7 @@
+-- The tweets that two lexica label differently. One row for each tweet.
+CREATE TABLE relabelled AS
+SELECT
+    tweet_id, new.id, new.text, new.truth,
+    old.verdict AS before, new.verdict AS after, old.score AS score_before, new.score AS score_after
+FROM old_scored AS old JOIN scored AS new USING (tweet_id)
+WHERE old.verdict <> new.verdict

@@ -1,0 +1,7 @@
+-- Each verdict's share of the scored tweets under two lexica. One row for each verdict.
+SELECT
+    'share_' || $labels[class + 1] AS figure,
+    (SELECT avg((verdict = class)::INTEGER) FROM old_scored WHERE score IS NOT NULL) AS before,
+    (SELECT avg((verdict = class)::INTEGER) FROM scored WHERE score IS NOT NULL) AS after
+FROM range(3) AS classes(class)
+ORDER BY class

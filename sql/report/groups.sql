@@ -1,0 +1,14 @@
+-- The largest groups and those named in $compared: verdicts, and mean score with its 95% margin. One row for each group.
+SELECT
+    group_name AS name,
+    count(*) AS tweets,
+    avg((verdict = 0)::INTEGER) AS negative,
+    avg((verdict = 1)::INTEGER) AS neutral,
+    avg((verdict = 2)::INTEGER) AS positive,
+    avg(score) AS mean,
+    1.96 * stddev_samp(score) / sqrt(count(*)) AS margin
+FROM scored
+WHERE score IS NOT NULL AND group_name IS NOT NULL
+GROUP BY group_name
+QUALIFY row_number() OVER (ORDER BY count(*) DESC, group_name) <= $top OR list_contains($compared, group_name)
+ORDER BY tweets DESC, name

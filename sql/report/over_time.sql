@@ -1,0 +1,13 @@
+-- Sentiment over time. One row for each period, and one for each period and group in $compared.
+WITH dated AS (
+    SELECT time_bucket($period::INTERVAL, created_at) AS period, group_name, score, verdict
+    FROM scored
+    WHERE created_at IS NOT NULL AND score IS NOT NULL
+)
+SELECT
+    period, group_name, count(*) AS tweets, avg(score) AS mean, 1.96 * stddev_samp(score) / sqrt(count(*)) AS margin,
+    count(*) FILTER (verdict = 0) AS negative, count(*) FILTER (verdict = 1) AS neutral, count(*) FILTER (verdict = 2) AS positive
+FROM dated
+GROUP BY GROUPING SETS ((period), (period, group_name))
+HAVING grouping(group_name) = 1 OR list_contains($compared, group_name)
+ORDER BY period, group_name

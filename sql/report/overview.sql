@@ -1,0 +1,17 @@
+-- The corpus as one lexicon sees it. One row. `low` and `high` leave out the most extreme scores, for an axis.
+SELECT
+    count(*) AS tweets,
+    count(score) AS scored,
+    count(truth) AS labelled,
+    count(group_name) AS grouped,
+    count(DISTINCT group_name) FILTER (score IS NOT NULL) AS groups,
+    count(created_at) FILTER (score IS NOT NULL) AS dated,
+    min(created_at) FILTER (score IS NOT NULL) AS first,
+    max(created_at) FILTER (score IS NOT NULL) AS last,
+    avg(score) AS mean,
+    count(*) FILTER (verdict = 0) / nullif(count(score), 0) AS negative,
+    count(*) FILTER (verdict = 1) / nullif(count(score), 0) AS neutral,
+    count(*) FILTER (verdict = 2) / nullif(count(score), 0) AS positive,
+    quantile_disc(score, 0.005) AS low,
+    quantile_disc(score, 0.995) AS high
+FROM scored

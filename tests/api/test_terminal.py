@@ -1,0 +1,114 @@
+"""What the auditing commands print."""
+
+import json
+import os
+import random
+import subprocess
+import sys
+
+import pytest
+import stores
+from typer.testing import CliRunner
+
+from lexdb import LexdbError
+from lexdb.cli.app import app
+
+
+def printed(*arguments, **environment):
+    result = CliRunner().invoke(app, arguments, prog_name="lexdb", env=environment, catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+    return result.stdout
+
+
+def marked(lexicon, text):
+    return [(span.text, span.part, span.negated) for span in lexicon.highlight(text) if span.part]
+
+
+def test_highlights(db):
+    small = stores.lexicon(db, {"good": 2, "rip off": -3, "😍": 3}, lang="en")
+    assert marked(small, "Café: not very GOOOOD but a rip  off, very 😍") == [
+        ("not", "negator", True),
+        ("very", "intensifier", True),
+        ("GOOOOD", "negative", True),
+        ("but", "contrast", False),
+        ("rip  off", "negative", False),
+        ("😍", "positive", False),
+    ]
+    assert marked(small, "very. good") == [("good", "positive", False)]
+    arabic = stores.lexicon(db, {"حلو": 2}, "arabic")
+    assert marked(arabic, "مش حلو خالص") == [
+        ("مش", "negator", True),
+        ("حلو", "negative", True),
+        ("خالص", "intensifier", False),
+    ]
+
+
+@pytest.mark.parametrize("lang", ["en", "ar"])
+def test_highlights_lose_no_character(db, lang):
+    small = stores.lexicon(db, {"good": 2, "حلو": 2, "عجبني": 1, ":)": 1, "👍": 1}, lang=lang)
+    pieces = [
+        "good",
+        "ｇｏｏｄ",
+        "not",
+        "very",
+        "but",
+        "حلو",
+        "ماعجبنيش",
+        "مش",
+        "ﷺ",
+        "ﻻ",
+        "é",
+        "e\u0301",
+        "\u200b",
+        "&amp;",
+    ]
+    pieces += ["\\u2019", "👍🏽", ":)))", "@a", "#", "http://a.b", ".", "\n", "\0", "ß", "½", " ", " ", " ", " "]
+    chance = random.Random(0)
+    for _ in range(1500):
+        text = "".join(chance.choices(pieces, k=chance.randrange(9)))
+        assert "".join(span.text for span in small.highlight(text)) == text
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+def test_explain_is_coloured_on_a_terminal_only():
+    arguments = ["explain", "not nice, very bad \x1b[2J [blue]", "--lexicon", "afinn"]
+    assert printed(*arguments).startswith("term,value,")
+    reader, terminal = os.openpty()
+    environment = {key: it for key, it in os.environ.items() if key != "NO_COLOR"} | {"TERM": "xterm"}
+    subprocess.run([sys.executable, "-m", "lexdb", *arguments], stdout=terminal, env=environment, check=True)
+    shown = os.read(reader, 65536).decode()
+    os.close(reader), os.close(terminal)
+    assert "\x1b[4;35mnot" in shown and "\x1b[33mvery" in shown and "\x1b[1;31mbad" in shown
+    assert "\x1b[2J" not in shown and "[blue]" in shown
+
+
+def test_several_tables_print_as_a_page_as_json_or_one_at_a_time(db):
+    stores.examples(db)
+    printed("edit", "afinn", "--name", "mine", "--term", "comfort=0", "--term", "=)=1", "--note", "a\x1b[2Jb")
+    page = printed("show", "mine")
+    assert f"SHA-256 {db.lexicon('mine').content_hash}\n" in page and "Strongest" in page and "\x1b" not in page
+    assert printed("diff", "afinn", "mine").startswith("change,term,before,after,detail\n")
+    on_corpus = ("diff", "afinn", "mine", "--corpus", "c")
+    assert list(json.loads(printed(*on_corpus, "--format", "json"))) == ["changes", "figures", "terms", "tweets"]
+    assert printed(*on_corpus, "--part", "terms").startswith("term,tweets,mended,broken\ncomfort,")
+    with pytest.raises(LexdbError, match="Choose from 'changes', 'figures'"):
+        printed(*on_corpus, "--part", "nope")
+
+
+@pytest.mark.parametrize(
+    ("line", "offered"),
+    [
+        ("lexdb di", ["diff"]),
+        ("lexdb edit small --remove-", ["--remove-cue"]),
+        ("lexdb show s", ["small"]),
+        ("lexdb diff small small@", ["small@1"]),
+        ("lexdb report small --corpus ", ["c"]),
+        ("lexdb explain hi --lexicon v", ["vader"]),
+        ("lexdb --db absent.duckdb show s", []),
+    ],
+)
+def test_shell_completion(db, line, offered):
+    stores.corpus(db, text=["good"])
+    stores.lexicon(db, {"good": 1})
+    words = {"COMP_WORDS": line, "COMP_CWORD": str(line.count(" "))}
+    assert printed(_LEXDB_COMPLETE="complete_bash", **words).split() == offered

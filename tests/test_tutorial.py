@@ -1,0 +1,28 @@
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import polars as pl
+import stores
+from typer.testing import CliRunner
+
+from lexdb.cli.app import app
+
+
+def test_the_tutorial_runs_and_says_what_happens(db):
+    shutil.copytree(stores.EXAMPLES, "examples")
+    tutorial = (stores.EXAMPLES.parent / "docs" / "tutorial.md").read_text("utf-8")
+    printed = {}
+    for line in "".join(re.findall(r"```sh\n(.*?)```", tutorial, re.DOTALL)).splitlines():
+        result = CliRunner().invoke(app, shlex.split(line)[1:], catch_exceptions=False)
+        assert result.exit_code == 0, f"{line}\n{result.output}"
+        printed[line] = result.stdout
+
+    assert db.evaluate("late", ["en", "brand@1"])["difference"][1] > 0
+    assert db.diff("en", "guessed@1")["changes"].is_empty()
+    assert "\nconnecting," in printed["lexdb evaluate --corpus late --lexicon brand --errors"]
+    assert db.evaluate("late", ["brand@1", "brand@2"])["difference"][1] > 0
+    assert re.search(r"Bluefinch</bdi> scores <b>[\d.]+ higher", Path("report.html").read_text("utf-8"))
+    assert set(pl.read_csv("scored.csv")["sentiment_lexicon"]) == {"brand@2"}
+    assert db.import_("brand.csv", "copy").content_hash in printed["lexdb show brand"]

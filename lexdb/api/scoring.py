@@ -1,8 +1,10 @@
 """`score` and `explain`."""
 
 import itertools
+import sys
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -59,7 +61,9 @@ class Scoring(Commands):
             frames = iter([scorer.score(texts).insert_column(0, texts)])
         else:
             frames = self._score_files(scorer, sources, reading, tally, kind)
-        frames = _tallied(frames, tally)
+        # A bar would be drawn over rows that go to the terminal, and a stream has no end to wait for.
+        to_terminal = output == "-" and sys.stdout.isatty()
+        frames = _tallied(frames, tally, with_bar=not to_terminal and all(it.rereadable for it in sources))
         if kind:
             write_frames(frames, path, kind, reading.verbatim)
         results = None if kind else _joined(frames)
@@ -158,8 +162,8 @@ def _joined(frames: Iterator[pl.DataFrame]) -> pl.DataFrame:
     return pl.DataFrame(sorted(whole, key=lambda column: column.name in RESULT_SCHEMA))
 
 
-def _tallied(frames: Iterator[pl.DataFrame], tally: Counter[str]) -> Iterator[pl.DataFrame]:
-    with progress("Scoring") as advance:
+def _tallied(frames: Iterator[pl.DataFrame], tally: Counter[str], with_bar: bool) -> Iterator[pl.DataFrame]:
+    with progress("Scoring") if with_bar else nullcontext(lambda _rows: None) as advance:
         for frame in frames:
             for label, count in frame["sentiment_label"].value_counts().iter_rows():
                 tally[label or "unscored"] += count
@@ -170,7 +174,7 @@ def _tallied(frames: Iterator[pl.DataFrame], tally: Counter[str]) -> Iterator[pl
 def _summary(tally: Counter[str]) -> str:
     labels = ("positive", "neutral", "negative")
     rows = sum(tally[label] for label in (*labels, "unscored"))
-    text = f"{rows:,} rows: " + ", ".join(f"{tally[label]:,} {label}" for label in labels)
+    text = f"{rows:,} {'row' if rows == 1 else 'rows'}: " + ", ".join(f"{tally[label]:,} {label}" for label in labels)
     others = {
         "unscored": "not scored (no text, or another language or script)",
         "skipped": "records skipped that are no posts",

@@ -1,7 +1,7 @@
 """CSV and TSV as people save them.
 
 No sniffer is trusted with rows. A regular expression proves how much of each block is well formed, Polars reads that
-much, and the rest goes record by record.
+much, and what follows goes record by record for a while.
 """
 
 import itertools
@@ -30,6 +30,7 @@ from lexdb.formats.sources import Source, count_lines, decoded_lines
 
 SEPARATORS = ",;\t|"
 SAMPLE_BYTES = 1 << 18
+CAREFUL_BYTES = 1 << 12
 MOST_FAST_COLUMNS = 100  # past this the expression outgrows its automaton
 _SEPARATOR_LINE = re.compile(rb'"?sep=([ -~\t])"?[,;\t]*(?:\r\n|\r|\n)', re.IGNORECASE)
 
@@ -86,19 +87,35 @@ def _with_every_column(layout: Layout) -> Layout:
 def _read_body(
     blocks: Iterator[bytes], line: int, separator: str, layout: Layout, stop_at_fault: bool
 ) -> Iterator[Rows]:
-    left = b""
+    data = b""
     for block in itertools.chain(blocks, [None]):
-        data = left + (block or b"")
-        if well_formed := _well_formed_prefix(data, separator, layout):
-            rows, line = _read_well_formed(data[:well_formed], line, separator, layout)
+        data, pieces = data + (block or b""), []
+        # After an odd record the fast path gets another try, each time further on.
+        for attempt in itertools.count():
+            if well_formed := _well_formed_prefix(data, separator, layout):
+                rows, line = _read_well_formed(data[:well_formed], line, separator, layout)
+                pieces.append(rows)
+            cut = data.find(b"\n", well_formed + CAREFUL_BYTES * 4**attempt) + 1 or len(data)
+            lines, rest = decoded_lines(data[well_formed:cut]), data[cut:]
+            final = not rest and (block is None or cut - well_formed > 8 * MOST_TEXT_BYTES)
+            parser = RecordParser(lines, line, separator, layout.width, final, layout.spaced)
+            pieces.append(rows_of(parser, layout, stop_at_fault))
+            data = "".join(lines[parser.used :]).encode("utf-8", "surrogateescape") + rest
+            line += parser.used
+            stopped = stop_at_fault and bool(pieces[-1].rejects)
+            if stopped or not rest:
+                break
+        rows = _joined(pieces)
+        if len(rows.frame) or rows.rejects or block is None:
             yield without_filler(rows, layout)
-        lines = decoded_lines(data[well_formed:])
-        final = block is None or len(data) - well_formed > 8 * MOST_TEXT_BYTES
-        parser = RecordParser(lines, line, separator, layout.width, final, layout.spaced)
-        if lines or block is None:
-            yield without_filler(rows_of(parser, layout, stop_at_fault), layout)
-        left = "".join(lines[parser.used :]).encode("utf-8", "surrogateescape")
-        line += parser.used
+        if stopped:
+            return
+
+
+def _joined(pieces: list[Rows]) -> Rows:
+    with_rows = [piece for piece in pieces if len(piece.frame)] or pieces[:1]
+    frame, lines = pl.concat(it.frame for it in with_rows), pl.concat(it.lines for it in with_rows)
+    return Rows(frame, lines, [reject for piece in pieces for reject in piece.rejects])
 
 
 def sample_records(block: bytes, separator: str, first_line: int = 1, spaced: bool = False) -> list[Record]:

@@ -127,8 +127,10 @@ def _table(frames: Iterable[pl.DataFrame], terminal: bool) -> Iterator[bytes]:
         for page in list(frame.iter_slices(TABLE_PAGE_ROWS)) or [frame][:first]:
             table = Table(box=box.SIMPLE_HEAD, show_header=first, show_edge=False, pad_edge=False)
             for column in page:
+                short = column.name.removeprefix("sentiment_")  # five such headings would fill a terminal
+                heading = short if terminal and short not in page else column.name
                 table.add_column(
-                    cell(column.name), justify="right" if column.dtype.is_numeric() else "left", overflow="fold"
+                    cell(heading), justify="right" if column.dtype.is_numeric() else "left", overflow="fold"
                 )
             for row in page.iter_rows():
                 table.add_row(*map(cell, row))

@@ -37,6 +37,8 @@ class Sql:
     def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
         self.connection = connection
         connection.execute("SET enable_progress_bar = false; SET TimeZone = 'UTC'")
+        # A small join's keys would be pushed into an Arrow scan as a list, which overflows on keys above 2^63.
+        connection.execute("SET dynamic_or_filter_threshold = 0")
 
     def frame(self, step: str, /, **inputs: Any) -> pl.DataFrame:
         with self._run(step, inputs) as result:

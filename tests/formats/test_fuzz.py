@@ -65,7 +65,8 @@ def test_neither_the_fast_path_nor_block_boundaries_change_a_table(read, monkeyp
             patch.setattr(delimited, "MOST_FAST_COLUMNS", 0)
             assert outcome(read, "t.csv") == whole, seed
         with monkeypatch.context() as patch:
-            patch.setattr(sources, "BLOCK_BYTES", chance.randint(40, 90))
+            patch.setattr(sources, "BLOCK_BYTES", chance.randint(40, 200))
+            patch.setattr(delimited, "CAREFUL_BYTES", 1)
             assert outcome(read, "t.csv") == whole, seed
 
 

@@ -92,6 +92,11 @@ def test_a_first_row_that_may_be_a_header_is_neither_dropped_nor_stored(read, co
         read("t.csv", content, text_column=2)
 
 
+def test_an_odd_second_row_does_not_hide_the_rest_from_the_choice_of_date_order(read):
+    found = read("t.csv", 'text,date\nplain,01/02/2024\n5" nail,13/02/2024\n')
+    assert [time.day for time in found["created_at"]] == [1, 13]
+
+
 def test_lines_count_quoted_breaks(read):
     assert read("t.csv", table())["line"] == [2, 3, 5, 6, 7]
 

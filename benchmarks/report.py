@@ -46,9 +46,8 @@ def main() -> None:
         count = copy.sql("SELECT count(*) FROM tweets").item()
         scoring = seconds("score", tweets, "--lexicon", given.lexicon, "-o", Path(folder, "scores.parquet"))
         report = seconds("report", given.lexicon, "--corpus", "big", "--by", "brand", "-o", page, "--db", store)
-        print(
-            f"{count:,} tweets: report in {report:.1f} s ({report / scoring:.1f} times scoring), {page.stat().st_size / 1e6:.2f} MB"
-        )
+        megabytes = page.stat().st_size / 1e6
+        print(f"{count:,} tweets: report in {report:.1f} s ({report / scoring:.1f} times scoring), {megabytes:.2f} MB")
 
 
 if __name__ == "__main__":

@@ -4,7 +4,8 @@ from lexdb.api.base import Names, as_names
 from lexdb.api.measuring import Measuring
 from lexdb.classify.lexicon import Lexicon
 from lexdb.errors import LexdbError, listed, quoted
-from lexdb.formats.files import PathLike, check_output, whole_file
+from lexdb.formats.files import PathLike, check_output
+from lexdb.formats.writers import destination, write_all
 from lexdb.progress import log
 
 
@@ -29,7 +30,7 @@ class Reporting(Measuring):
             raise LexdbError("--by groups a corpus's tweets; name one with --corpus")
         if compared and (by is None or len(compared) != 2):
             raise LexdbError("--compare takes two groups of the column that --by names: --compare A --compare B")
-        path = None if output is None else check_output(output, self.path)
+        path = None if output in (None, "-") else check_output(output, self.path)
         shown, sections = self.lexicon(lexicon), {}
         if names:
             with workspace(self.limits) as (sql, folder):
@@ -40,9 +41,10 @@ class Reporting(Measuring):
                 sections = seen.all(compared, not no_tweets)
             sections |= {"corpora": names, "by": by, "coverage": self._coverage(shown, names)}
         page = render(shown, sections)
+        if output is not None:
+            with destination(path) as file:
+                write_all(file, page.encode())
         if path:
-            with whole_file(path) as file:
-                file.write(page.encode())
             log.info("Wrote %s", path)
         return page
 

@@ -70,7 +70,12 @@ def spans(classifier: Classifier, text: str) -> list[Span]:
     if len(matches.starts):
         for at in np.flatnonzero(roles & CONTRAST).tolist():
             mark(parts, at, at, "contrast")
-    for start, stop, added in zip(matches.starts, matches.stops, matches.contributions, strict=True):
-        mark(parts, start, stop - 1, "positive" if added > 0 else "negative" if added < 0 else "neutral")
+    # Matches can share a token (an Arabic word that holds its own negator), which then shows their sum.
+    added, matched = np.zeros(len(data)), np.zeros(len(data), bool)
+    for start, stop, contribution in zip(matches.starts, matches.stops, matches.contributions, strict=True):
+        added[starts[start] : stops[stop - 1]] += contribution
+        matched[starts[start] : stops[stop - 1]] = True
+    for at in np.flatnonzero(matched).tolist():
+        parts[at] = "positive" if added[at] > 0 else "negative" if added[at] < 0 else "neutral"
     runs = itertools.groupby(range(len(data)), key=lambda at: (parts[at], negated[at]))
     return [Span(bytes(data[at] for at in run).decode(), *kind) for kind, run in runs]

@@ -7,7 +7,8 @@ from typing import Any
 
 import polars as pl
 
-from lexdb.classify.lexicon import RESULT_SCHEMA, Lexicon
+from lexdb.classify.lexicon import Lexicon
+from lexdb.classify.results import RESULT_SCHEMA
 
 FUNCTIONS = {"sentiment": ("sentiment_score", "DOUBLE"), "sentiment_label": ("sentiment_label", "VARCHAR")}
 

@@ -26,6 +26,7 @@ _STYLE: dict[Any, Any] = {
     **{"text.color": INK, "axes.labelcolor": FAINT, "xtick.color": FAINT, "ytick.color": FAINT, "ytick.major.size": 0},
     **{"axes.titlesize": 10, "axes.titlelocation": "left"},
 }
+_DATES = ["%Y", "%b %Y", "%d %b", "%H:%M", "%H:%M", "%H:%M:%S"]
 WIDE, HALF = 10.4, 5.0
 
 
@@ -91,11 +92,15 @@ def over_time(rows: pl.DataFrame, days: float, groups: list[str]) -> Figure:
     rows = rows.with_columns(middle=dates.date2num(rows["period"].to_numpy()) + days / 2)  # type: ignore[no-untyped-call]
     whole = rows.filter(pl.col("group_name").is_null())
     lines = [(rows.filter(group_name=name), colour) for name, colour in zip(groups, GROUP_COLOURS, strict=False)]
+    lines = lines or [(whole, INK)]
     means.axhline(0, color=FAINT, linewidth=0.7)
-    for line, colour in lines or [(whole, INK)]:
+    for line, colour in lines:
         means.plot(line["middle"], line["mean"], "o-", color=colour, markersize=3, linewidth=1.6)
-    means.set(ylabel="Mean score", ylim=means.get_ylim())  # a thin period's interval must not flatten the lines
-    for line, colour in lines or [(whole, INK)]:
+    # Room for the usual interval; a thin period's must not flatten the lines.
+    room = float(np.median(pl.concat(line for line, _ in lines)["margin"].fill_null(0).to_numpy()))
+    bottom, top = means.get_ylim()
+    means.set(ylabel="Mean score", ylim=(bottom - room, top + room))
+    for line, colour in lines:
         mean, margin = line["mean"].to_numpy(), line["margin"].to_numpy()
         means.fill_between(line["middle"], mean - margin, mean + margin, color=colour, alpha=0.13, linewidth=0)
     below = np.zeros(len(whole))
@@ -103,7 +108,8 @@ def over_time(rows: pl.DataFrame, days: float, groups: list[str]) -> Figure:
         volume.bar(whole["middle"], whole[label], days * 0.85, bottom=below, color=colour)
         below = below + whole[label].to_numpy()
     locator = dates.AutoDateLocator()  # type: ignore[no-untyped-call]
-    volume.xaxis.set(major_locator=locator, major_formatter=dates.ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]
+    ticks = dates.ConciseDateFormatter(locator, formats=_DATES, zero_formats=["", *_DATES[:-1]], show_offset=False)  # type: ignore[no-untyped-call]
+    volume.xaxis.set(major_locator=locator, major_formatter=ticks)
     volume.yaxis.set(major_locator=ticker.MaxNLocator(3, integer=True), major_formatter="{x:,.0f}")
     volume.set(ylabel="Tweets")
     return figure

@@ -65,6 +65,8 @@ class CorpusSections:
     def _gap(self, groups: pl.DataFrame, first: str, second: str) -> dict[str, Any]:
         terms = self._sql.frame("report/gap", first=first, second=second)
         one, other = (groups.row(by_predicate=pl.col("name") == name, named=True) for name in (first, second))
+        rest = terms["gap"][GAP_TERMS:]
+        sides = {first: rest.filter(rest > 0), second: rest.filter(rest < 0)}
         margins = [one["margin"], other["margin"]]
         return {
             "first": first,
@@ -72,8 +74,7 @@ class CorpusSections:
             "total": one["mean"] - other["mean"],
             "margin": None if None in margins else float(np.hypot(*margins)),
             "terms": terms.head(GAP_TERMS).to_dicts(),
-            "other_terms": max(len(terms) - GAP_TERMS, 0),
-            "rest": terms["gap"][GAP_TERMS:].sum(),
+            "rest": [{"favoured": name, "terms": len(it), "gap": it.sum()} for name, it in sides.items() if len(it)],
         }
 
     def _over_time(self, groups: pl.DataFrame, compared: list[str]) -> dict[str, Any] | None:

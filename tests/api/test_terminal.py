@@ -43,6 +43,11 @@ def test_highlights(db):
     ]
 
 
+def test_a_word_that_holds_two_matches_shows_their_sum(db):
+    small = stores.lexicon(db, {"مش": -1, "عجبني": 0})
+    assert marked(small, "ماعجبنيش") == [("ماعجبنيش", "negative", True)]
+
+
 @pytest.mark.parametrize("lang", ["en", "ar"])
 def test_highlights_lose_no_character(db, lang):
     small = stores.lexicon(db, {"good": 2, "حلو": 2, "عجبني": 1, ":)": 1, "👍": 1}, lang=lang)

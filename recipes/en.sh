@@ -28,9 +28,8 @@ lexdb ingest "$data"/corpus/en_sentiment140_100k.parquet --corpus sentiment140 -
 lexdb build emoticons --corpus sentiment140 --method pmi --seed afinn --set min_value=0 --set max_ngram=1 \
     --set min_frequency=3 --set min_occurrences=3 --set smoothing=8 --set forms=false
 
-# The 2016 files call half of all tweets positive, so the neutral band is set on the earlier ones.
+# The 2016 files call half of all tweets positive, so the band that a fit finds leans that way. This one does not.
 lexdb build english --method fit --seed afinn --seed vader --seed emoticons \
-    --corpus unlabelled --corpus semeval2013 --corpus semeval2016 --tune-on semeval2013 \
-    --set exclamation=1.5 --set question=0.7 --set negation_scale=-0.5 --set negation_scope=3 \
-    --set contrast_before=0.5 --set contrast_after=1.5 --credit "$(cat "$(dirname "$0")/en-credit.txt")"
+    --corpus unlabelled --corpus semeval2013 --corpus semeval2016 \
+    --set lower=-0.6 --set upper=1.25 --credit "$(cat "$(dirname "$0")/en-credit.txt")"
 lexdb export english -o "$output"

@@ -4,6 +4,10 @@ import random
 
 import polars as pl
 
+from lexdb.classify.lexicon import Lexicon
+from lexdb.classify.snapshot import Snapshot
+from lexdb.text.language import load_language
+
 SEEDED = {"positive": ["great", "love", "wonderful", "happy"], "negative": ["awful", "hate", "terrible", "angry"]}
 # No seed lexicon has these, so a build can only learn them from the company that they keep.
 PLANTED = {"positive": ["zesty", "snug", "top notch"], "negative": ["soggy", "clunky", "rip off"]}
@@ -35,3 +39,12 @@ def ingest(db, corpus="made", labels=False, **options):
 
 def values(lexicon):
     return dict(lexicon.entries.select("term", "value").rows())
+
+
+def lexicon(entries, lang="en", **settings):
+    """A lexicon in memory, from terms and their values or (value, subjectivity) pairs."""
+    rows = [(term, *(it if isinstance(it, tuple) else (it, 0))) for term, it in entries.items()]
+    frame = pl.DataFrame(
+        rows, schema={"term": pl.String, "value": pl.Float64, "subjectivity": pl.Float64}, orient="row"
+    )
+    return Lexicon(Snapshot(frame, load_language(lang)).configured(settings))

@@ -13,7 +13,8 @@ import polars as pl
 
 from lexdb.api.base import Commands, Names, as_names, read_options, uses_spark
 from lexdb.builtin import load_builtin
-from lexdb.classify.lexicon import RESULT_SCHEMA, Lexicon, Scorer
+from lexdb.classify.lexicon import Lexicon, Scorer
+from lexdb.classify.results import RESULT_SCHEMA
 from lexdb.classify.router import score_marked
 from lexdb.errors import LexdbError, listed
 from lexdb.formats.columns import Columns

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from lexdb.build.job import Built, Job, Method
-from lexdb.build.pmi import PmiParameters, count_evidence, evidence_tables, too_small
+from lexdb.build.pmi import PmiParameters, count_evidence, evidence_tables, learnable_terms, too_small
 from lexdb.classify.terms import term_keys
 from lexdb.errors import LexdbError
 from lexdb.settings import integer, number, switch
@@ -36,7 +36,7 @@ def build_adapted(job: Job, parameters: AdaptParameters) -> Built:
     base = job.base.entries
     sure = pl.col("pmi").abs() - CONFIDENCE * pl.col("error")
     # A word that merely turns up in the larger class is a subject, not a feeling: it must avoid neutral tweets too.
-    leaning = counts.terms.filter(sure >= parameters.min_value, pl.col("subjectivity") > 0)
+    leaning = learnable_terms(job, counting).filter(sure >= parameters.min_value, pl.col("subjectivity") > 0)
     keys = term_keys(words.language, [*base["term"], *leaning["term"]])
     known = set(keys[: len(base)])
     strongest = MOST_NEW_VALUE * float(base["value"].abs().max())  # type: ignore[arg-type]

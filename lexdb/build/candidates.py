@@ -21,7 +21,7 @@ from lexdb.text.scanner import Utf8, batches
 from lexdb.text.tokens import SYMBOL
 from lexdb.text.vocabulary import Vocabulary
 
-MIN_COLLOCATION = 2.0
+MIN_COLLOCATION = 0.0
 LEAST_LABELLED_PHRASES = 4
 # How far an entry may stray from its priors. A word that no seed knows is more often a subject than a feeling.
 KNOWN_FREEDOM, UNKNOWN_FREEDOM = 1.2, 0.6
@@ -32,7 +32,9 @@ BASE_PRIOR_SCALE = 0.3  # a fitted base has weighed its priors already
 @dataclass(frozen=True)
 class Candidates:
     language: Language
-    terms: pl.DataFrame  # in a snapshot's order: term, n, symbol, value, subjectivity, in_base, freedom, inherits
+    terms: (
+        pl.DataFrame
+    )  # in a snapshot's order: term, n, symbol, value, subjectivity, in_base, freedom, inherits, alone
     priors: Array
     evidence: dict[str, pl.DataFrame]
 
@@ -66,7 +68,8 @@ def fit_candidates(job: Job, max_ngram: int, floor: int, keep_topics: bool, fuzz
     )
     terms = terms.with_columns(freedom=np.where(known, KNOWN_FREEDOM, UNKNOWN_FREEDOM))
     terms = terms.with_columns(inherits=(pl.col("n") > 1) & ~pl.col("in_base") & pl.Series(~known))
-    priors = term_priors(job, words, terms) * (BASE_PRIOR_SCALE if job.base else 1)
+    priors, alone = term_priors(job, words, terms)
+    priors, terms = priors * (BASE_PRIOR_SCALE if job.base else 1), terms.with_columns(alone=alone)
     if fuzzy_priors:
         # They come from the same labels, so a learned weight would trust them blindly; they get a fixed one.
         fuzzy = terms.join(

@@ -27,6 +27,9 @@ from lexdb.text.scanner import Utf8, batches
 PENALTIES = (300.0, 100.0, 30.0, 15.0, 8.0, 4.0, 2.0, 1.0)
 FOLDS = 4
 LEAST_LABELS = 20
+PLAINLY_POLAR = 0.45  # of a word list's strongest value
+LEAST_AGREEMENT = 0.25
+MARGIN = 0.15  # past the band, so that a dry word beside it does not undo it
 
 
 @dataclass(frozen=True)
@@ -151,23 +154,39 @@ def _worth_keeping(candidates: Candidates, solution: Solution, least: float) -> 
 def _snapshot(
     job: Job, candidates: Candidates, composition: tuple[Any, Any], solution: Solution, least: float, two_classes: bool
 ) -> Snapshot:
+    rules = _with_band(job, solution, two_classes)
     values, subjectivities = composition[0] @ solution.values, composition[1] @ solution.subjectivities
-    entries = candidates.terms.select("term", "n", value=values, subjectivity=subjectivities, origin=pl.lit("fit"))
-    numbers = [
-        pl.when(pl.col(it).abs() >= least).then(pl.col(it).round(3)).otherwise(0).alias(it)
-        for it in ("value", "subjectivity")
-    ]
-    entries = entries.with_columns(numbers).filter(
-        (pl.col("value") != 0) | (pl.col("subjectivity") != 0) | (pl.col("n") > 1)
-    )
-    lower, upper = round(float(solution.lower), 3), round(float(solution.upper), 3)
-    if two_classes:  # nothing was called neutral, so only a score of zero is
-        lower = upper = 0.0
-        entries = entries.with_columns(subjectivity=0.0).filter((pl.col("value") != 0) | (pl.col("n") > 1))
-    elif lower > upper:  # neutral tweets are rare: the band has closed
-        lower = upper = round((lower + upper) / 2, 3)
-    rules: Rules = replace(job.rules, lower=lower + 0.0, upper=upper + 0.0)
+    if two_classes:
+        subjectivities = np.zeros(len(values))
+    else:
+        subjectivities = _decisive_alone(candidates.terms, values, subjectivities, rules)
+    numbers = {"value": values, "subjectivity": subjectivities}
+    kept = {name: np.where(np.abs(it) >= least, it.round(3), 0) for name, it in numbers.items()}
+    entries = candidates.terms.select("term", "n", origin=pl.lit("fit"), **kept)
+    # A phrase of no weight still matters: it keeps its words from counting.
+    entries = entries.filter((pl.col("value") != 0) | (pl.col("subjectivity") != 0) | (pl.col("n") > 1))
     return Snapshot(entries, candidates.language, rules)
+
+
+def _with_band(job: Job, solution: Solution, two_classes: bool) -> Rules:
+    """The fitted band, unless it was given. Where nothing was called neutral, only a score of zero is."""
+    if job.fixed & {"lower", "upper"}:
+        return job.rules
+    lower, upper = (0.0, 0.0) if two_classes else (float(solution.lower), float(solution.upper))
+    if lower > upper:  # neutral tweets are rare, and the band has closed
+        lower = upper = (lower + upper) / 2
+    return replace(job.rules, lower=round(lower, 3) + 0.0, upper=round(upper, 3) + 0.0)
+
+
+def _decisive_alone(terms: pl.DataFrame, values: Array, subjectivities: Array, rules: Rules) -> Array:
+    """Raise the subjectivity of a plainly polar term, where the fit agrees with it, until it decides a text alone.
+
+    Labelled tweets are long, and a fit to them wants several such words before it leaves "neutral".
+    """
+    alone, leniency = terms["alone"].to_numpy(), np.where(terms["symbol"], 0.5, 1)  # emoji are seldom in labelled sets
+    plain = (np.abs(alone) >= PLAINLY_POLAR * leniency) & (values * np.sign(alone) >= LEAST_AGREEMENT * leniency)
+    needed = np.where(values > 0, rules.upper, -rules.lower) - np.abs(values) + MARGIN
+    return np.where(plain, np.maximum(subjectivities, needed), subjectivities)
 
 
 FIT = Method(build_fit, FitParameters(), needs_labels=True)

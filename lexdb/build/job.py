@@ -18,6 +18,7 @@ class Job:
     seeds: list[Snapshot]
     rules: Rules
     base: Snapshot | None = None  # the seed that is being adapted, if any
+    fixed: frozenset[str] = frozenset()  # the settings that the user gave
     _kept: dict[tuple[Any, ...], Any] = field(default_factory=dict)
 
     @property

@@ -1,6 +1,7 @@
 """What is known of each term before its labels are read: the seeds' values, and what unlabelled tweets show."""
 
 import functools
+import re
 import unicodedata
 from dataclasses import replace
 
@@ -22,7 +23,7 @@ from lexdb.text.scanner import Utf8
 LEAST_TWEETS_FOR_PMI = 2_000
 LEAST_TWEETS_FOR_CONTEXTS = 50_000
 CUT = 2.0  # on AFINN's scale
-SYMBOL_LEAN = 0.6
+SYMBOL_LEAN = 0.35
 SMOOTHING = 12.0
 CONTEXT_WORDS = 6_000
 DIMENSIONS = 150
@@ -45,10 +46,15 @@ def seed_values(seed: Snapshot, terms: pl.Series) -> Array:
     return values
 
 
-def term_priors(job: Job, words: CorpusWords, terms: pl.DataFrame) -> Array:
-    """A row for each of `terms` (`term`, `n`, `symbol`). A phrase inherits from its words, so it has only its seeds'."""
+def term_priors(job: Job, words: CorpusWords, terms: pl.DataFrame) -> tuple[Array, Array]:
+    """A row of priors for each of `terms` (`term`, `n`, `symbol`), and how each leans when it stands alone, -1 to 1.
+
+    A phrase inherits from its words, so it has only its seeds' priors.
+    """
     single, symbol = (terms["n"] == 1).to_numpy(), terms["symbol"].to_numpy()
     columns = [single * 0.3, symbol * 0.05]
+    listed = np.array([seed_values(seed, terms["term"]) for seed in job.word_lists] or [np.zeros(len(terms))])
+    alone = listed = listed.sum(axis=0) / np.maximum((listed != 0).sum(axis=0), 1)
     for seed in job.seeds:
         values = seed_values(seed, terms["term"])
         if seed in job.word_lists:
@@ -64,15 +70,17 @@ def term_priors(job: Job, words: CorpusWords, terms: pl.DataFrame) -> Array:
         # PMI is relative to the corpus, where emoji keep happy company; but an emoji speaks for itself.
         lean = np.log2((evidence["positive"].sum() + 1) / (evidence["negative"].sum() + 1))
         pmi = np.clip(pmi + symbol * evidence["pmi"].is_not_null().to_numpy() * lean * SYMBOL_LEAN / 2, -1.25, 1.25)
+        # Food and flowers keep happy company too, without saying that anyone is happy.
+        spoken = np.where(_telling_names(terms) != "", pmi, np.minimum(pmi, 0))
+        alone = np.where(symbol & (listed == 0) & bool(job.word_lists), spoken, listed)
         polar = [np.maximum(pmi, 0), np.minimum(pmi, 0)]
         columns += [*polar, subjectivity, np.tanh(3 * pmi) * symbol * 0.5, np.tanh(3 * np.abs(pmi)) * symbol * 0.5]
     priors = np.column_stack(columns) * SEED_SCALE
     if job.corpus.rows >= LEAST_TWEETS_FOR_CONTEXTS:
         vectors = np.zeros((len(terms), DIMENSIONS))
         vectors[single] = _context_vectors(job, words, terms.filter(single)["term"])
-        listed = np.mean([seed_values(seed, terms["term"]) for seed in job.word_lists] or [np.zeros(len(terms))], axis=0)
         priors = np.hstack([priors, _among_neighbours(vectors, listed) * NEIGHBOUR_SCALE, vectors * CONTEXT_SCALE])
-    return priors
+    return priors, alone
 
 
 def company_pmi(job: Job, words: CorpusWords, terms: pl.Series) -> pl.DataFrame:
@@ -98,12 +106,17 @@ def _company(candidates: Classifier, judges: list[Classifier], own: Array, chunk
     return pl.DataFrame({"entry": entries, "class": classes, "own_label": False}).filter(chunk.labels[rows] == NO_LABEL)
 
 
-def _by_emoji_name(seed: Snapshot, terms: pl.DataFrame) -> Array:
-    """What the seed makes of "face with tears of joy". Only faces, hearts and hands mean what they are called."""
+def _telling_names(terms: pl.DataFrame) -> pl.Series:
+    """The Unicode names of faces, hearts and hands, which unlike other emoji mean what they are called."""
     names = [unicodedata.name(term[0], "") if symbol else "" for term, symbol in terms.select("term", "symbol").rows()]
-    telling = pl.Series([name if any(it in name for it in ("FACE", "HEART", "HAND")) else "" for name in names])
+    return pl.Series([name if re.search("FACE|HEART|HAND|THUMBS", name) else "" for name in names], dtype=pl.String)
+
+
+def _by_emoji_name(seed: Snapshot, terms: pl.DataFrame) -> Array:
+    """What the seed makes of "face with tears of joy"."""
     classifier = Classifier(seed)
-    return np.clip(classifier.verdicts(classifier.scan(Utf8.of(telling))).scores * afinn_scale(seed) / 5, -0.5, 0.5)
+    scores = classifier.verdicts(classifier.scan(Utf8.of(_telling_names(terms)))).scores
+    return np.clip(scores * afinn_scale(seed) / 5, -0.5, 0.5)
 
 
 def _context_vectors(job: Job, words: CorpusWords, terms: pl.Series) -> Array:

@@ -64,7 +64,9 @@ class Recipe:
                     "corpus/learnable", corpora=names, held_out=left_out, lang=self.language.code
                 )
                 corpus = ScannedCorpus(map(noting_labels, tweets), self.language, sql, folder, limits.threads)
-            yield Job(corpus, pl.concat(labelled).sort("text_key", "label"), self.seeds, self.rules, self.base)
+            yield Job(
+                corpus, pl.concat(labelled).sort("text_key", "label"), self.seeds, self.rules, self.base, self.fixed
+            )
 
     def build(self, job: Job, parameters: Any = None) -> Built:
         entropy = None

@@ -25,7 +25,7 @@ def with_entropy_stopwords(job: Job, count: int) -> tuple[Job, pl.DataFrame]:
 def _with_stopwords(job: Job, stopwords: tuple[str, ...]) -> Job:
     corpus = copy.copy(job.corpus)  # the scan does not depend on stop words
     corpus.language = replace(corpus.language, stopwords=stopwords)
-    return Job(corpus, job.labelled, job.seeds, job.rules, job.base)
+    return Job(corpus, job.labelled, job.seeds, job.rules, job.base, job.fixed)
 
 
 def _ranked(job: Job, count: int) -> pl.DataFrame:

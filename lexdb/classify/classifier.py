@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 
 from lexdb.classify.fuzzy import match_overlapping, weigh_by_jaccard
-from lexdb.classify.matcher import Matches, match_rows, unit_roles
+from lexdb.classify.matcher import UNIT_COLUMNS, Matches, match_rows, unit_roles
 from lexdb.classify.phrases import compile_phrases
 from lexdb.classify.snapshot import Snapshot
 from lexdb.classify.verdicts import Verdicts, judge_rows
-from lexdb.text.jit import Array
+from lexdb.text.jit import Array, empty
 from lexdb.text.scanner import Scan, Utf8
 from lexdb.text.vocabulary import Words
 
@@ -34,12 +34,13 @@ class Classifier:
         rules = self._rules if rules is None else rules
         most = len(words.ids) * self._most_matches_per_word
         matches = Matches(
-            *(np.empty(most, np.int32), np.empty(most, np.int32), np.empty(most, np.int32)),
-            *(np.empty(most), np.empty(most, np.bool_), np.empty(most), np.empty_like(words.bounds)),
+            *(empty(most, np.int32), empty(most, np.int32), empty(most, np.int32)),
+            *(empty(most, np.float64), empty(most, np.bool_), empty(most, np.float64), np.empty_like(words.bounds)),
         )
         kind = self.snapshot.rules.classifier
         if kind == "sum":
-            count = match_rows(words, self._phrases, rules, np.empty((len(words.ids), 4), np.int32), matches)
+            units = empty(most * UNIT_COLUMNS, np.int32).reshape(most, UNIT_COLUMNS)
+            count = match_rows(words, self._phrases, rules, units, matches)
         else:
             count = match_overlapping(words, self._phrases, matches)
         if kind == "jaccard":
@@ -58,7 +59,7 @@ class Classifier:
 
     def roles(self, words: Words) -> Array:
         roles = np.empty(len(words.ids), np.uint8)
-        unit_roles(words, self._phrases, np.empty((len(roles), 4), np.int32), roles)
+        unit_roles(words, self._phrases, np.empty((len(roles), UNIT_COLUMNS), np.int32), roles)
         return roles
 
     def verdicts(self, scan: Scan) -> Verdicts:

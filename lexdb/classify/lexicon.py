@@ -4,27 +4,16 @@ import functools
 from abc import ABC, abstractmethod
 from typing import Any, NamedTuple
 
-import numpy as np
 import polars as pl
 
 from lexdb.classify.classifier import Classifier
 from lexdb.classify.explanation import Span, explain, spans
+from lexdb.classify.results import RESULT_SCHEMA, result_frame
 from lexdb.classify.rules import LABELS, UNSCORED
 from lexdb.classify.snapshot import Snapshot
 from lexdb.resources import Resources, in_parallel
 from lexdb.text.jit import Array
 from lexdb.text.scanner import BATCH_ROWS, Utf8, batches
-
-RESULT_SCHEMA = pl.Schema(
-    {
-        "sentiment_score": pl.Float64,
-        "sentiment_label": pl.String,
-        "sentiment_subjectivity": pl.Float64,
-        "sentiment_matches": pl.Int32,
-        "sentiment_lexicon": pl.String,
-    }
-)
-_LABEL_NAMES = pl.Series([*LABELS, None], dtype=pl.String)
 
 
 class Sentiment(NamedTuple):
@@ -117,18 +106,7 @@ class Lexicon(Scorer):
 
     def score_with_scripts(self, texts: pl.Series) -> tuple[pl.DataFrame, Array]:
         scan = self.classifier.scan(Utf8.of(texts))
-        scores, subjectivities, matches, labels = self.classifier.verdicts(scan)
+        verdicts = self.classifier.verdicts(scan)
         if texts.null_count():
-            labels[texts.is_null().to_numpy()] = UNSCORED
-        reference = pl.Series([self.reference]).new_from_index(0, len(labels))
-        columns = (scores, _LABEL_NAMES.gather(labels), subjectivities, matches, reference)
-        results = pl.DataFrame([pl.Series(name, column) for name, column in zip(RESULT_SCHEMA, columns, strict=True)])
-        return emptied(results, labels == UNSCORED), scan.tokens.scripts
-
-
-def emptied(results: pl.DataFrame, unscored: Array) -> pl.DataFrame:
-    """`results` with nulls in the rows that `unscored` marks."""
-    if not unscored.any():
-        return results
-    rows = np.flatnonzero(unscored)
-    return pl.DataFrame([column.scatter(rows, None) for column in results.clone()])
+            verdicts.labels[texts.is_null().to_numpy()] = UNSCORED
+        return result_frame(verdicts, self.reference), scan.tokens.scripts

@@ -3,7 +3,6 @@
 from typing import Any, NamedTuple
 
 from lexdb.classify.phrases import (
-    CONTINUES,
     CONTRAST,
     ENTRY,
     INTENSIFIER,
@@ -13,13 +12,16 @@ from lexdb.classify.phrases import (
     VALUED,
     Phrases,
     next_node,
+    pair_slot,
 )
 from lexdb.text.jit import Array, kernel, step
 from lexdb.text.language import MOST_FACTOR
 from lexdb.text.tokens import ASKED, ENDS_CLAUSE, ENDS_SENTENCE, EXCLAIMED, SYMBOL
 from lexdb.text.vocabulary import Words
 
-NODE, LENGTH, PHRASE_START, PHRASE_LENGTHS = range(4)  # columns of the scratch array `units`
+# Columns of the scratch array `units`. The first two are by word; the others are lists.
+NODE, LENGTH, PHRASE_START, PHRASE_LENGTHS, NOTABLE = range(5)
+UNIT_COLUMNS = 5
 
 
 class Matches(NamedTuple):
@@ -63,7 +65,7 @@ def longest_match(words: Words, first: int, stop: int, phrases: Phrases, units: 
     candidates, every_length = 0, 0
     for at in range(first, stop):
         units[at - first, NODE], units[at - first, LENGTH] = words.ids[at], 1
-        if phrases.roles[words.ids[at]] & CONTINUES:
+        if phrases.openings[pair_slot(words.ids[at], words.ids[min(at + 1, stop - 1)])]:
             lengths = phrase_lengths(words, at, phrases)
             if lengths:
                 units[candidates, PHRASE_START], units[candidates, PHRASE_LENGTHS] = at, lengths
@@ -77,6 +79,18 @@ def longest_match(words: Words, first: int, stop: int, phrases: Phrases, units: 
             if units[candidate, PHRASE_LENGTHS] >> length & 1:
                 claim_phrase(words, first, units[candidate, PHRASE_START], length, phrases, units)
         length -= 1
+
+
+@step
+def list_notable(words: Words, first: int, stop: int, phrases: Phrases, units: Array) -> int:
+    """List the units that mean something or end a clause. It has no branch, and so spares the next loop many."""
+    count = 0
+    for at in range(first, stop):
+        length = units[at - first, LENGTH]
+        notable = phrases.roles[units[at - first, NODE]] & MEANINGFUL | words.flags[at] & ENDS_CLAUSE
+        units[count, NOTABLE] = at
+        count += (notable != 0) & (length != 0)
+    return count
 
 
 @step
@@ -109,8 +123,8 @@ def match_row(
     negator = -1  # the match of a negator that is also an entry: it counts only if it negates nothing
     scope_end = boosted = boostable = -1  # in the words
     boost = 1.0
-    at = first
-    while at < stop:
+    for unit in range(list_notable(words, first, stop, phrases, units)):
+        at = units[unit, NOTABLE]
         node, after = units[at - first, NODE], at + units[at - first, LENGTH]
         role = phrases.roles[node]
         if role & MEANINGFUL:
@@ -142,7 +156,6 @@ def match_row(
             if flags & ENDS_SENTENCE:
                 count = sentence = close_sentence(matches, sentence, count, contrast, flags, rules)
                 contrast = -1
-        at = after
     return count
 
 

@@ -1,6 +1,6 @@
 """A snapshot's entries and cue words as one trie over word ids."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from lexdb.text.jit import Array, step
 from lexdb.text.vocabulary import Vocabulary
 
 MOST_WORDS = 30  # in a term: the lengths that match at one place are bits of an integer
+PAIR_SLOTS = 1 << 17
 
 # What the words that lead to a node are.
 ENTRY = 1
@@ -26,10 +27,16 @@ class Phrases(NamedTuple):
     """A single word's node is its id."""
 
     edges: Array  # a hash table from node and word to node
+    openings: Array  # by `pair_slot`: whether a phrase may open with those two words
     roles: Array  # by node
     entries: Array  # by node: the row of the snapshot's entries
     factors: Array  # by node: an intensifier's
     numbers: Array  # by entry: value, subjectivity, positive and negative membership
+
+
+@step
+def pair_slot(first: Any, second: Any) -> Any:
+    return (first * 40503 + second) & (PAIR_SLOTS - 1)
 
 
 @step
@@ -65,8 +72,10 @@ def compile_phrases(snapshot: Snapshot) -> tuple[Vocabulary, Phrases]:
     keys = np.array(list(edges), np.uint64)
     roles[keys >> np.uint64(32)] |= CONTINUES
     roles[0] = 0
+    openings = np.zeros(PAIR_SLOTS, np.bool_)
+    openings[pair_slot.py_func(keys >> np.uint64(32), keys & np.uint64(0xFFFFFFFF))] = True  # type: ignore[attr-defined]
     table = new_table(keys, np.array(list(edges.values())))
-    return vocabulary, Phrases(table, roles, entries, factors, np.array(numbers, np.float64, order="C"))
+    return vocabulary, Phrases(table, openings, roles, entries, factors, np.array(numbers, np.float64, order="C"))
 
 
 def _paths(vocabulary: Vocabulary) -> tuple[Array, dict[int, int]]:

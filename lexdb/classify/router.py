@@ -5,7 +5,8 @@ from collections.abc import Callable
 import numpy as np
 import polars as pl
 
-from lexdb.classify.lexicon import Lexicon, Scorer, emptied
+from lexdb.classify.lexicon import Lexicon, Scorer
+from lexdb.classify.results import emptied
 from lexdb.text.language import LANGUAGES
 from lexdb.text.scanner import Utf8, plain_scanner
 from lexdb.text.tokens import IN_ARABIC

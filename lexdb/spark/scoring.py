@@ -16,7 +16,8 @@ from pyspark.sql import functions as column
 from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
 
 from lexdb.builtin import load_builtin
-from lexdb.classify.lexicon import RESULT_SCHEMA, Scorer
+from lexdb.classify.lexicon import Scorer
+from lexdb.classify.results import RESULT_SCHEMA
 from lexdb.classify.router import ByScript, score_marked
 from lexdb.errors import LexdbError, listed, quoted
 from lexdb.formats.columns import LANGUAGE_NAMES

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
+import pyarrow as pa
 from numba.core import event
 from numpy.typing import NDArray
 
@@ -11,6 +13,7 @@ from lexdb.progress import log
 
 Array = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
+POOLED_FROM = 1 << 14
 
 # Callers own every array, so the runtime's reference counts (atomic, and paid on each inner call) are left out.
 _OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy"}
@@ -27,6 +30,13 @@ def kernel(function: Function) -> Function:
 def step(function: Function) -> Function:
     """A part of a kernel, compiled into it."""
     return cast(Function, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))
+
+
+def empty(count: int, dtype: Any) -> Array:
+    """An array for a kernel to fill. Arrow's pool keeps large blocks, where malloc would fault them in anew each batch."""
+    if count < POOLED_FROM:
+        return np.empty(count, dtype)
+    return np.frombuffer(pa.allocate_buffer(count * np.dtype(dtype).itemsize), dtype)
 
 
 class _CompileNotice(event.Listener):  # type: ignore[misc]

@@ -11,7 +11,7 @@ import polars as pl
 from lexdb.errors import LexdbError
 from lexdb.text.characters import CODE, MOST_CHARACTERS_PER_BYTE, alphabet
 from lexdb.text.folding import fold_rows
-from lexdb.text.jit import Array
+from lexdb.text.jit import Array, empty
 from lexdb.text.language import Language, load_language
 from lexdb.text.tokens import Shapes, Tokens, join_spellings, scan_rows
 
@@ -30,7 +30,11 @@ class Utf8(NamedTuple):
 
     @classmethod
     def of(cls, texts: pl.Series) -> "Utf8":
-        array = texts.fill_null("").rechunk().to_arrow(compat_level=pl.CompatLevel.oldest())
+        array = (
+            (texts.fill_null("") if texts.null_count() else texts)
+            .rechunk()
+            .to_arrow(compat_level=pl.CompatLevel.oldest())
+        )
         _, offsets, data = array.buffers()
         # Read-only arrays are one type to Numba and writable ones another, which would be compiled apart.
         return cls(
@@ -78,8 +82,8 @@ class Scanner:
     def scan(self, texts: Utf8, trace: bool = False) -> Scan:
         characters, origins, row_starts = self._fold(texts, trace)
         most, rows = len(characters), len(texts.offsets) - 1
-        keys, flags = np.empty(most, np.uint64), np.empty(most, np.uint16)
-        starts, stops = np.empty(most, np.int32), np.empty(most, np.int32)
+        keys, flags = empty(most, np.uint64), empty(most, np.uint16)
+        starts, stops = empty(most, np.int32), empty(most, np.int32)
         bounds, scripts = np.empty(rows + 1, np.int64), np.empty(rows, np.uint16)
         count = scan_rows(characters, row_starts, self._shapes, Tokens(keys, flags, starts, stops, bounds, scripts))
         tokens = Tokens(keys[:count], flags[:count], starts[:count], stops[:count], bounds, scripts)
@@ -95,8 +99,8 @@ class Scanner:
         if len(texts.data) > MOST_BATCH_BYTES:
             raise LexdbError(f"a text is over the limit of {MOST_BATCH_BYTES:,} bytes")
         most = MOST_CHARACTERS_PER_BYTE * len(texts.data) + len(texts.offsets)
-        characters, row_starts = np.empty(most, np.int32), np.empty(len(texts.offsets), np.int64)
-        origins = np.empty(most, np.int32) if trace else _NO_ORIGINS
+        characters, row_starts = empty(most, np.int32), np.empty(len(texts.offsets), np.int64)
+        origins = empty(most, np.int32) if trace else _NO_ORIGINS
         while fold_rows(texts.data, texts.offsets, self._alphabet.tables, characters, origins, row_starts):
             folded = characters[: row_starts[-1]]
             self._alphabet.learn(np.unique(folded[folded < 0] & CODE).tolist())
@@ -121,7 +125,7 @@ def text_series(texts: Any) -> pl.Series:
         series = pl.Series([_mended(text) for text in texts], dtype=pl.String)
     if series.dtype not in (pl.String, pl.Null, pl.Categorical, pl.Enum) and series.null_count() < len(series):
         raise LexdbError(f"texts must be strings or None, not {series.dtype}")
-    return series.cast(pl.String)
+    return series if series.dtype == pl.String else series.cast(pl.String)
 
 
 def without_surrogates(text: str) -> str:

@@ -102,6 +102,13 @@ def read_word(characters: Array, start: int) -> tuple[int, np.uint64, int]:
 
 
 @step
+def may_open_emoticon(characters: Array, at: int, steps: Array) -> bool:
+    """Two characters are tested with one branch: a test of the first alone is mispredicted at every "t" and "o"."""
+    state = steps[0, characters[at] & 127]
+    return bool(state * steps[state, characters[at + 1] & 127])
+
+
+@step
 def read_emoticon(characters: Array, start: int, steps: Array) -> tuple[int, int]:
     """The end of the longest emoticon at `start`, and the end of its repeated mouth (":)))"); else zeros."""
     glued = characters[start - 1] & WORD
@@ -183,7 +190,7 @@ def scan_row(characters: Array, at: int, shapes: Shapes, tokens: Tokens, count: 
     while characters[at]:
         character = characters[at]
         start, stop = at, 0
-        if (character & CODE) < 128 and shapes.emoticon_steps[0, character & CODE]:
+        if may_open_emoticon(characters, at, shapes.emoticon_steps):
             stop, at = read_emoticon(characters, start, shapes.emoticon_steps)
         if stop:
             key, flags = key_of(characters, start, stop), SYMBOL

@@ -8,7 +8,7 @@ import numpy as np
 
 from lexdb.text import hashtable
 from lexdb.text.hashtable import find
-from lexdb.text.jit import Array, kernel
+from lexdb.text.jit import Array, empty, kernel
 from lexdb.text.language import Language
 from lexdb.text.scanner import Scan, Scanner, Utf8
 from lexdb.text.spelling import Speller
@@ -88,13 +88,13 @@ class Vocabulary:
 
     def encode(self, scan: Scan) -> Words:
         tokens = scan.tokens
-        found, missed = np.empty(len(tokens.keys), np.int64), np.empty(len(tokens.keys), np.int32)
+        found, missed = empty(len(tokens.keys), np.int64), empty(len(tokens.keys), np.int32)
         if count := look_up(tokens.keys, tokens.flags, self._table, self._respelled, found, missed):
             found[missed[:count]] = self._learn(scan, missed[:count])
         if not self._expands:
             return Words(found, tokens.flags, tokens.bounds, tokens.scripts, _SAME_AS_TOKENS)
         most = 2 * len(found)
-        ids, flags, sources = np.empty(most, np.int64), np.empty(most, np.uint16), np.empty(most, np.int32)
+        ids, flags, sources = empty(most, np.int64), empty(most, np.uint16), empty(most, np.int32)
         bounds = np.empty_like(tokens.bounds)
         count = expand(found, tokens.flags, tokens.bounds, Words(ids, flags, bounds, tokens.scripts, sources))
         return Words(ids[:count], flags[:count], bounds, tokens.scripts, sources[:count])

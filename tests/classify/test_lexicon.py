@@ -1,0 +1,108 @@
+import pickle
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+import synthetic
+
+import lexdb
+from lexdb.text import vocabulary
+
+LEXICON = synthetic.lexicon({"good": 2, "bad": (-2, 0.5)})
+TEXTS = ["good", None, "bad bad", "", "table"]
+
+
+@pytest.mark.parametrize(
+    "wrap",
+    [
+        list,
+        tuple,
+        iter,
+        pl.Series,
+        pd.Series,
+        lambda it: pd.Series(it, dtype="category"),
+        lambda it: np.array(it, object),
+    ],
+)
+def test_any_column_of_text(wrap):
+    assert LEXICON.score(wrap(TEXTS)).rows() == [
+        (2, "positive", 0, 1, "unsaved@0"),
+        (None, None, None, None, None),
+        (-4, "negative", 1, 2, "unsaved@0"),
+        (0, "neutral", 0, 0, "unsaved@0"),
+        (0, "neutral", 0, 0, "unsaved@0"),
+    ]
+
+
+def test_odd_inputs():
+    assert LEXICON.score([]).shape == (0, 5)
+    assert LEXICON.score("good")["sentiment_score"].to_list() == [2]
+    assert LEXICON.score([float("nan"), "good \ud83d", None])["sentiment_score"].to_list() == [None, 2, None]
+    for wrong in ([1, 2], ["good", 3], [b"good"]):
+        with pytest.raises(lexdb.LexdbError, match="must be strings"):
+            LEXICON.score(wrong)
+
+
+def test_order_is_kept_across_batches_and_threads():
+    counts = [number % 7 for number in range(30_000)]
+    scores = LEXICON.score(["good " * count for count in counts], threads=3)["sentiment_score"]
+    assert scores.to_list() == [2 * count for count in counts]
+
+
+def test_the_word_cache_is_shared_safely_and_starts_again(monkeypatch):
+    monkeypatch.setattr(vocabulary, "MOST_CACHED_WORDS", 50)
+    lexicon = synthetic.lexicon({"good": 2})
+    batches = [[f"go{'o' * size}d b{'a' * (size + start)}d" for size in range(2, 40)] for start in range(60)]
+    with ThreadPoolExecutor(4) as pool:
+        assert {score for results in pool.map(lexicon.score, batches) for score in results["sentiment_score"]} == {2}
+
+
+def test_pickles():
+    assert pickle.loads(pickle.dumps(LEXICON)).score(TEXTS).equals(LEXICON.score(TEXTS))
+
+
+def test_another_script_is_not_called_neutral():
+    assert LEXICON.score(["هذا جميل", "これは良い", "😀 ツ", "good هذا جميل جدا"])["sentiment_label"].to_list() == [
+        None,
+        None,
+        "neutral",
+        None,
+    ]
+    assert synthetic.lexicon({"хорошо": 1}).score_text("это хорошо").label == "positive"
+
+
+def test_each_text_goes_to_the_lexicon_of_its_script():
+    texts = ["I love it", "الفيلم رائع", None, "это хорошо", "😍", "فاشل جدا https://example.org/a-long-link @someone"]
+    results = lexdb.load().score(texts)
+    assert results["sentiment_lexicon"].to_list() == ["en@1", "ar@1", None, None, "en@1", "ar@1"]
+    assert results["sentiment_label"].to_list() == ["positive", "positive", None, None, "positive", "negative"]
+
+
+def test_a_language_that_the_source_marks_gets_empty_results(db, tmp_path):
+    (tmp_path / "t.csv").write_text("text,lang\nI love it,en-GB\nme encanta,es\nI love it,und\nI love it,\n")
+    assert db.score("t.csv")["sentiment_label"].to_list() == ["positive", None, "positive", "positive"]
+
+
+def test_the_hash_covers_content_and_nothing_else():
+    snapshot = LEXICON.snapshot
+    assert synthetic.lexicon({"bad": (-2, 0.5), "good": 2.0000001}).content_hash == snapshot.content_hash
+    assert snapshot.described(name="other", note="hello").content_hash == snapshot.content_hash
+    changed = [snapshot.configured({"upper": 1}), snapshot.configured({"map_variants": False}), snapshot.strongest(1)]
+    assert len({snapshot.content_hash, *(it.content_hash for it in changed)}) == 4
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"uper": 1}, "no setting 'uper'"),
+        ({"upper": "high"}, "upper must be a number"),
+        ({"lower": 2}, "must not be above"),
+        ({"stemmer": "root"}, "no root stemmer for en"),
+        ({"question": "nan"}, "question must be"),
+    ],
+)
+def test_bad_settings_are_named(settings, message):
+    with pytest.raises(lexdb.LexdbError, match=message):
+        LEXICON.snapshot.configured(settings)

@@ -1,0 +1,167 @@
+"""A slow, obvious scanner and matcher, written from the rules, to check the kernels against."""
+
+import html
+import unicodedata
+from dataclasses import dataclass
+
+import regex
+
+SAME = {
+    **dict.fromkeys("’‘`´", "'"),
+    **{"\r": "\n", "،": ",", "؟": "?", "؛": ";", "–": "—", "‼": "!!", "⁉": "!?"},
+}
+EMOJI = r"[\p{Extended_Pictographic}\p{So}]"
+ALNUM = r"[\p{L}\d]"
+LATIN, ARABIC = r"[\p{Latin}\d]", r"(?:(?=\p{L})\p{scx=Arabic}|\d)"
+INNER = r"(?<=\p{Latin})'(?=\p{Latin})|(?<=\d)[.,:](?=\d)"
+WORD = regex.compile(
+    rf"(?=\d)(?:{ALNUM}|{INNER})+|(?={LATIN})(?:{LATIN}|{INNER})+|(?={ARABIC})(?:{ARABIC}|{INNER})+"
+    rf"|(?=\p{{L}})(?:(?!\p{{Latin}}|\p{{scx=Arabic}})\p{{L}}|\d|{INNER})+"
+)
+PATH = rf"(?:[!-~]|{ALNUM})*(?<![.,!?])"
+NAME = r"[a-z0-9]+(?:[-._+][a-z0-9]+)*"
+ADDRESS = regex.compile(
+    rf"https?://{PATH}|www\.[a-z0-9]{PATH}|{NAME}@{NAME}\.[a-z0-9]+|{NAME}\.(?:com|org|net|edu|gov)(?:/{PATH})?"
+    r"|@[a-z0-9_]*"
+)
+ONE_EMOJI = regex.compile(rf"\p{{RI}}\p{{RI}}|{EMOJI}(?:\u200d{EMOJI})*")
+
+
+@dataclass
+class Token:
+    text: str
+    symbol: bool = False
+    hashtag: bool = False
+    after: str = ""  # the punctuation between it and the next token
+
+    @property
+    def ends_sentence(self):
+        return any(mark in self.after for mark in ".!?\n")
+
+
+def fold(text, folds):
+    text = regex.sub(r"\\u([0-9a-fA-F]{4})", lambda escape: chr(int(escape[1], 16)), text)
+    text = regex.sub(r"&#?\w+;", lambda entity: html.unescape(entity[0]), text)
+    folded = ""
+    for character in text:
+        character = SAME.get(character, character)
+        if not regex.fullmatch(r"\p{Extended_Pictographic}", character):
+            character = unicodedata.normalize("NFKD", character).casefold()
+        for part in character:
+            if part == "\u200d" and regex.fullmatch(EMOJI, folded[-1:]):
+                folded += part
+            elif not regex.match(r"[\p{M}\p{Cf}\p{Emoji_Modifier}]", part):
+                folded += str(int(part)) if part.isdecimal() else folds.get(part, part)
+    return folded
+
+
+def emoticon_at(text, at, emoticons):
+    glued = bool(regex.fullmatch(ALNUM, text[at - 1 : at])) and at > 0
+    for emoticon in sorted(emoticons, key=len, reverse=True):
+        if text.startswith(emoticon, at):
+            rest = text[at + len(emoticon) :].lstrip(emoticon[-1])
+            inside_word = regex.match(ALNUM, rest) and (glued or emoticon[-1].isalnum())
+            if not inside_word and (not glued or emoticon[0] in ":;=<^"):
+                return emoticon, len(text) - len(rest)
+    return None
+
+
+def scan(text, language):
+    text, tokens, at = fold(text, language.folds), [], 0
+    while at < len(text):
+        if emoticon := emoticon_at(text, at, language.emoticons):
+            tokens.append(Token(emoticon[0], symbol=True))
+            at = emoticon[1]
+        elif found := ADDRESS.match(text, at):
+            at = found.end()
+        elif found := WORD.match(text, at):
+            joined = regex.match(rf"_{ALNUM}", text[found.end() :])
+            tokens.append(Token(found[0], hashtag=text[at - 1 : at] == "#" and not joined))
+            at = found.end()
+        elif found := ONE_EMOJI.match(text, at):
+            tokens.append(Token(found[0], symbol=True))
+            at = found.end()
+        else:
+            dash = text[at - 1 : at + 2] in (" - ", "-- ")
+            if tokens and (text[at] in ".!?\n,;:—" or dash):
+                tokens[-1].after += text[at]
+            at += 1
+    if tokens:
+        tokens[-1].after += "."
+    return tokens
+
+
+def longest_units(tokens, known):
+    """(start, stop, words) for the whole text: longest phrases first, leftmost among equals, then single words."""
+    spans = [
+        (start, stop)
+        for start in range(len(tokens))
+        for stop in range(start + 1, len(tokens) + 1)
+        if not any(token.after for token in tokens[start : stop - 1])
+        and (stop == start + 1 or " ".join(token.text for token in tokens[start:stop]) in known)
+    ]
+    taken, units = set(), []
+    for start, stop in sorted(spans, key=lambda span: (span[0] - span[1], span[0])):
+        if not taken & set(range(start, stop)):
+            taken |= set(range(start, stop))
+            units.append((start, stop, " ".join(token.text for token in tokens[start:stop])))
+    return sorted(units)
+
+
+def score(text, entries, language, rules):
+    """The contributions of a text's matches, in order. The text must need no respelling."""
+    tokens, sentences = scan(text, language), [[]]
+    for token in tokens:
+        sentences[-1].append(token)
+        if token.ends_sentence:
+            sentences.append([])
+    return [part for sentence in sentences if sentence for part in score_sentence(sentence, entries, language, rules)]
+
+
+def score_sentence(tokens, entries, language, rules):
+    units = longest_units(tokens, {*entries, *language.negators, *language.contrasts, *language.intensifiers})
+
+    def same_clause(first, second):
+        return not any(token.after for token in tokens[units[first][1] - 1 : units[second][0]])
+
+    def is_word(index):
+        return not tokens[units[index][0]].symbol
+
+    def intensifies(index):
+        words = units[index][2]
+        before_entry = index + 1 < len(units) and same_clause(index, index + 1) and is_word(index + 1)
+        return words in language.intensifiers and (
+            words not in entries or (before_entry and entries.get(units[index + 1][2], 0) != 0)
+        )
+
+    def negator_of(index):
+        for earlier in reversed(range(index)):
+            if units[earlier][2] in language.contrasts or not same_clause(earlier, index):
+                return None
+            if units[earlier][2] in language.negators:
+                in_scope = units[index][0] < units[earlier][1] + rules.negation_scope
+                return earlier if in_scope and is_word(index) and units[index][2] not in language.negators else None
+        return None
+
+    matched = [index for index, unit in enumerate(units) if unit[2] in entries and not intensifies(index)]
+    at_work = {negator_of(index) for index in matched if entries[units[index][2]]}
+    contrasts = [index for index, unit in enumerate(units) if unit[2] in language.contrasts]
+    contributions = []
+    for index in matched:
+        if index in at_work:
+            continue
+        intensity, earlier = 1.0, index - 1
+        while earlier >= 0 and is_word(index) and intensifies(earlier) and same_clause(earlier, earlier + 1):
+            intensity *= language.intensifiers[units[earlier][2]]
+            earlier -= 1
+        intensity *= rules.exclamation if "!" in tokens[-1].after else 1
+        intensity *= rules.question if "?" in tokens[-1].after else 1
+        if contrasts:
+            intensity *= rules.contrast_before if index < contrasts[-1] else rules.contrast_after
+        value = entries[units[index][2]]
+        if negator_of(index) is None:
+            contributions.append(value * intensity)
+        else:
+            sign = (value > 0) - (value < 0)
+            contributions.append(rules.negation_scale * value * intensity - rules.negation_shift * sign)
+    return contributions

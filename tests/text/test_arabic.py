@@ -1,0 +1,86 @@
+import pytest
+import synthetic
+
+from lexdb.text.languages.ar.stemmers import root
+
+ENTRIES = {
+    "جميل": 3,
+    "ينفع": 2,
+    "عجب": 2,
+    "مدهش": 3,
+    "معلش": -1,
+    "مشمش": 1,
+    "متوحش": -3,
+    "كذاب": -3,
+    "نظيف": 2,
+    "👍": 2,
+    "wow": 1,
+    "تعيش": 2,
+}
+
+
+@pytest.fixture(scope="module", params=["none", "light", "root"])
+def score(request):
+    entries = (
+        ENTRIES
+        if request.param != "root"
+        else {term: ENTRIES[term] for term in ENTRIES if term != "تعيش"} | {"تعيش": 2}
+    )
+    lexicon = synthetic.lexicon(entries, "ar", stemmer=request.param, remove_stopwords=True)
+    return lambda text: lexicon.score_text(text).score
+
+
+@pytest.mark.parametrize(("word", "expected"), [("محمد", "حمد"), ("المدرسه", "درس"), ("مسلمون", "سلم"), ("كتب", "كتب")])
+def test_root_extractor(word, expected):
+    assert root(word) == expected
+
+
+@pytest.mark.parametrize(
+    "text", ["جَمِيلٌ", "جمـــيل", "جميييل", "جمیل", "\u200fجميل\u200e", "ﺟﻤﻴﻞ", "#يوم_جميل", "جميل،هذا"]
+)
+def test_spellings_of_one_word(score, text):
+    assert score(text) == 3
+
+
+@pytest.mark.parametrize(
+    "text", ["ما ينفعش", "ماينفعش", "مينفعش", "وماينفعش", "ما  ينفعشى", "مش ينفع", "لا ينفع", "ما تعيش"]
+)
+def test_negation(score, text):
+    assert score(text) == -1
+
+
+@pytest.mark.parametrize("word", ["مدهش", "معلش", "مشمش", "متوحش"])
+def test_lookalikes_are_not_negated_and_negate_nothing(score, word):
+    assert score(f"{word} جميل") == ENTRIES[word] + 3
+
+
+def test_an_exclamation_with_ma_is_no_negation(score):
+    assert score("ما شاء الله جميل") == 3
+
+
+def test_intensifiers_follow_their_word(score):
+    assert score("جميل جدا") == score("جميل أوي") == 4.5
+    assert score("جدا جميل") == score("جميل، جدا") == 3
+
+
+def test_contrast_and_the_arabic_question_mark(score):
+    assert score("كذاب بس جميل") == score("كذاب لكن جميل") == -1.5 + 4.5
+    assert score("جميل؟") == pytest.approx(2.1)
+
+
+def test_dialect_is_read_as_standard(score):
+    assert (score("كداب"), score("نضيف")) == (-3, 2)
+
+
+def test_emoji_and_latin_words_survive(score):
+    assert score("هذا الفيلمwow👍") == 3
+
+
+def test_a_light_stem_brings_forms_together():
+    lexicon = synthetic.lexicon({"جميل": 3}, "ar", stemmer="light")
+    assert [lexicon.score_text(word).score for word in ("الجميل", "جميلة", "جملة")] == [3, 3, 0]
+
+
+def test_without_preprocessing_only_spaces_split():
+    lexicon = synthetic.lexicon({"جميل": 3, "حلو!": 1}, "ar", preprocess=False)
+    assert lexicon.score(["مش جميل", "جميل!", "حلو!", "جميييل"])["sentiment_score"].to_list() == [3, 0, 1, 0]

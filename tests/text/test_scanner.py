@@ -1,0 +1,142 @@
+import unicodedata
+
+import oracle
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from lexdb.text.language import load_language
+from lexdb.text.scanner import Scanner, Utf8
+from lexdb.text.tokens import ASKED, ENDS_CLAUSE, ENDS_SENTENCE, EXCLAIMED, HASHTAG, SYMBOL
+
+ENGLISH = load_language("en")
+SCANNER = Scanner(ENGLISH)
+PIECES = [
+    *[
+        "good",
+        "BAD",
+        "isn't",
+        "Isn’t",
+        "naïve",
+        "nai\u0308ve",
+        "ＦＵＬＬ",
+        "ﬁne",
+        "go\u200bod",
+        "x",
+        "d",
+        "o",
+        "3",
+        "10:30",
+    ],
+    *[
+        "جميل",
+        "مَرْحَبًا",
+        "日本",
+        "😀",
+        "👍🏾",
+        "❤\ufe0f",
+        "🤦\u200d♀\ufe0f",
+        "🇪🇬",
+        "♡",
+        "#",
+        "#tag",
+        "_",
+        "'",
+        "-",
+        "(",
+        ")",
+    ],
+    *[
+        ":)",
+        ":-(",
+        ":D",
+        ":p",
+        "<3",
+        "-_-",
+        "xD",
+        "&lt;3",
+        "&nbsp;",
+        "&#39;",
+        "\\u2019",
+        ".",
+        ",",
+        "!",
+        "?",
+        ":",
+        "…",
+        "‼",
+    ],
+    *[
+        "\n",
+        " ",
+        " ",
+        " ",
+        " ",
+        " https://t.co/a-B ",
+        " @some_one ",
+        " me@example.com ",
+        " example.org/x ",
+        " www.a.bc ",
+    ],
+]
+
+
+def words(text):
+    return list(SCANNER.words([text])[0])
+
+
+@settings(max_examples=600, derandomize=True, deadline=None, database=None)
+@given(st.lists(st.sampled_from(PIECES), max_size=12).map("".join))
+def test_agrees_with_the_oracle(text):
+    scan = SCANNER.scan(Utf8.of_few([text]))
+    bits = (SYMBOL, HASHTAG, ENDS_CLAUSE, ENDS_SENTENCE, EXCLAIMED, ASKED)
+    found = [
+        (word, *(bool(flags & bit) for bit in bits))
+        for word, flags in zip(scan.spellings(), scan.tokens.flags, strict=True)
+    ]
+    assert found == [
+        (it.text, it.symbol, it.hashtag, bool(it.after), it.ends_sentence, "!" in it.after, "?" in it.after)
+        for it in oracle.scan(text, ENGLISH)
+    ]
+
+
+@settings(max_examples=200, derandomize=True, deadline=None, database=None)
+@given(st.text(max_size=30))
+def test_composition_changes_nothing(text):
+    assert words(unicodedata.normalize("NFC", text)) == words(unicodedata.normalize("NFD", text))
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("at 10:30, $3.50", ["at", "10:30", "3.50"]),
+        ("great:) sad:(((", ["great", ":)", "sad", ":("]),
+        ("(on Monday): fine", ["on", "monday", "fine"]),
+        ("c:/users and note:(see)", ["c", "users", "and", "note", "see"]),
+        ("greathttps://t.co/x now", ["great", "now"]),
+        ("pic.twitter.com/win bit.ly/win fine.so", ["fine", "so"]),
+        ("@great@bad.social @name.bsky.social hi", ["hi"]),
+        ("great.win@example.com", []),
+        ("&amp;lt;3 &#x1F600; \\ud83d\\ude00 &hearts;", ["<3", "😀", "😀", "♥"]),
+        ("AT&T &; &nosuch; \\u12", ["at", "t", "nosuch", "u12"]),
+        ("🇪🇬🇫🇷 👨\u200d👩\u200d👧 1\ufe0f\u20e3", ["🇪🇬", "🇫🇷", "👨\u200d👩\u200d👧", "1"]),
+        ("𝐠𝐨𝐨𝐝 Ⓖⓞⓞⓓ go\u00adod great™", ["good", "good", "good", "great", "™"]),
+        ("cut \ud83d here\0there", ["cut", "here", "there"]),
+    ],
+)
+def test_tokens(text, expected):
+    assert words(text) == expected
+
+
+def test_rows_do_not_leak_into_each_other():
+    assert SCANNER.words(["go", "od", "&am", "p;", ":", ")", "", "#", "a"]) == [
+        ("go",),
+        ("od",),
+        ("am",),
+        ("p",),
+        (),
+        (),
+        (),
+        (),
+        ("a",),
+    ]

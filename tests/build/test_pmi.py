@@ -107,7 +107,7 @@ class TestEveryCorpusMethod:
             db.build("learned", "few", method=method)
 
     def test_arabic(self, db, method, tmp_path):
-        arabic = {"zesty": "زقزوق", "soggy": "بعكوك", "the": "في"}
+        arabic = {"zesty": "زقزوق", "soggy": "دعدوع", "the": "في"}
         arabic |= zip(SEEDED["positive"], ["رائع", "جميل", "ممتاز", "سعيد"], strict=True)
         arabic |= zip(SEEDED["negative"], ["فاشل", "قبيح", "حزين", "فظيع"], strict=True)
         arabic |= zip(FILLER, (first + "ط" + last for first in "ثجخذشض" for last in "ثجخذغ"), strict=True)
@@ -119,4 +119,4 @@ class TestEveryCorpusMethod:
         (tmp_path / "seed.csv").write_text("\n".join(["term,value", *rows]), "utf-8")
         db.import_("seed.csv", "seed", lang="ar")
         learned = db.build("learned", "ar", method=method, seed="seed", set={"min_value": 1})
-        assert learned.score(["الزقزوق", "البعكوك"])["sentiment_label"].to_list() == ["positive", "negative"]
+        assert learned.score(["الزقزوق", "الدعدوع"])["sentiment_label"].to_list() == ["positive", "negative"]

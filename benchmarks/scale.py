@@ -107,8 +107,8 @@ def measure(files: list[Path], day: Path, folder: Path) -> tuple[dict[str, Cost]
         costs["score"] = run(store, "score", *files, "--lexicon", "learned", "-o", Path(work, "scores.parquet"))
         size = store.stat().st_size
         costs["add a day"] = run(store, "ingest", day, "--corpus", "tweets")
-    for step, cost in costs.items():
-        print(f"{len(files)} x, {step}: {cost.seconds:.1f} s, {gigabytes(cost.memory)}", file=sys.stderr)
+    taken = ", ".join(f"{step} {cost.seconds:.1f} s" for step, cost in costs.items())
+    print(f"Up to {files[-1].name}: {taken}", file=sys.stderr)
     return costs, size
 
 

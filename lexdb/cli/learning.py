@@ -1,22 +1,25 @@
 """Commands that learn from tweets."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from lexdb.cli import completion
 from lexdb.cli import options as flag
 from lexdb.cli.options import connect, pairs
 
 
 def build(
     name: Annotated[str, Argument(help="The lexicon's name. Each build makes its next version.")],
-    corpus: Annotated[list[str] | None, Option(help="A corpus. May be repeated.")] = None,
+    corpus: flag.SomeCorpora = None,
     method: Annotated[
         str | None,
         Option(help="pmi, graph, hybrid, fit, adapt, sigmoid or jaccard. By default the built-in lexicon is adapted."),
     ] = None,
     seed: flag.Seeds = None,
-    tune_on: Annotated[list[str] | None, Option(help="A labelled corpus to tune the rules on.")] = None,
+    tune_on: Annotated[
+        list[str] | None, Option(help="A labelled corpus to tune the rules on.", autocompletion=completion.corpora)
+    ] = None,
     search: Annotated[bool, Option("--search", help="Search the builder's parameters too.")] = False,
     set: flag.Set = None,
     lang: Annotated[str | None, Option(help="en or ar. By default, the corpus's.")] = None,
@@ -29,22 +32,24 @@ def build(
     text_column: flag.TextColumn = None,
     id_column: flag.IdColumn = None,
     time_column: flag.TimeColumn = None,
+    date_order: Annotated[str | None, Option(help="dmy or mdy.")] = None,
     label_column: flag.TextColumn = None,
     label_map: Annotated[str | None, Option(help="Such as 0=negative,4=positive.")] = None,
     no_labels: Annotated[bool, Option("--no-labels", help="Read no labels from --input.")] = False,
+    encoding: flag.Encoding = None,
     skip_bad: flag.SkipBad = False,
     db: flag.Db = None,
     threads: flag.Threads = None,
     memory_limit: flag.MemoryLimit = None,
 ) -> None:
     """Build a lexicon from corpora, or with Spark from files."""
-    given = dict(locals()) | {"set": pairs(set)}
+    given: dict[str, Any] = dict(locals()) | {"set": pairs(set)}
     given |= {repeated: given[repeated] or () for repeated in ("corpus", "seed", "tune_on", "input")}
     connect(*map(given.pop, ("db", "threads", "memory_limit"))).build(**given)
 
 
 def tune(
-    lexicon: Annotated[str, Argument(help="name or name@3.")],
+    lexicon: flag.LexiconName,
     corpus: flag.Corpora,
     name: Annotated[str | None, Option(help="Save under this name.")] = None,
     set: flag.Set = None,

@@ -34,7 +34,11 @@ def stage(reader: SplitReader, batches: Iterable[pa.RecordBatch]) -> Iterator[pa
             if rows.rejects:
                 yield pa.RecordBatch.from_pylist([{"script": REJECTED}] * len(rows.rejects), STAGED)
             if len(rows.frame):
-                places = {"file": split.file, "start": split.start, "place": pl.int_range(pl.len()) + place}
+                places: dict[str, Any] = {
+                    "file": split.file,
+                    "start": split.start,
+                    "place": pl.int_range(pl.len()) + place,
+                }
                 yield from record_batches(
                     rows.frame.hstack(fingerprints(rows.frame["text"])).with_columns(**places), STAGED
                 )

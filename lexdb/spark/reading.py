@@ -46,6 +46,7 @@ class SplitReader:
 
     kind: str
     numbers: dict[str, int]  # of each file, by its location
+    columns: list[str]
     options: ReadOptions
     version: str = VERSION
 
@@ -53,7 +54,7 @@ class SplitReader:
         if self.version != VERSION:
             raise LexdbError(f"the driver has lexdb {self.version} and an executor {VERSION}; install one release")
         options = replace(self.options, input_format=self.kind)
-        for (uri, start), parts in itertools.groupby(_by_split(batches), lambda part: part[0]):
+        for (uri, start), parts in itertools.groupby(_by_split(batches, self.columns), lambda part: part[0]):
             with tempfile.TemporaryDirectory(prefix="lexdb-") as folder:
                 name = _location(uri)
                 split = Split(Path(folder, "split"), name=name, file=self.numbers[name], start=start)
@@ -70,8 +71,8 @@ def path_names(paths: Paths) -> list[str]:
 
 def read_files(spark: SparkSession, names: list[str], options: ReadOptions) -> list[tuple[DataFrame, SplitReader]]:
     """A frame for each format among the files, with the reader of its partitions."""
-    if options.encoding:
-        raise LexdbError("--engine spark reads only UTF-8; leave out --encoding, or use the local engine")
+    if re.match(r"(?i)u(tf)?[-_ ]?(16|32)", options.encoding or ""):
+        raise LexdbError(f"Spark cannot split {options.encoding} text into lines; use the local engine")
     kinds = {file: kind for name in names for file, kind in _data_files(spark, name, options.input_format).items()}
     numbers = {_location(file): number for number, file in enumerate(kinds)}
     split = column.struct("_metadata.file_path", "_metadata.file_block_start").alias(_SPLIT)
@@ -83,7 +84,9 @@ def read_files(spark: SparkSession, names: list[str], options: ReadOptions) -> l
         else:
             # As bytes, because Spark's own JSON reader turns broken records and bad UTF-8 into nulls without a word.
             frame = spark.read.text(files).select(column.col("value").cast("binary"), split)
-        frames.append((frame, SplitReader(kind, numbers, options)))
+        columns = frame.columns[:-1]
+        numbered = frame.toDF(*(f"column_{it}" for it in range(len(columns))), _SPLIT)  # a dot in a name trips Spark
+        frames.append((numbered, SplitReader(kind, numbers, columns, options)))
     return frames
 
 
@@ -114,6 +117,8 @@ def _data_files(spark: SparkSession, name: str, input_format: str | None) -> dic
     files = list_files(spark, literal_path(name)) or list_files(spark, name)
     if files is None:
         raise LexdbError(f"{shown}: no such file")
+    if not files:
+        raise LexdbError(f"{shown}: Spark sees no file here. It passes over names that start with _ or a dot")
     kinds = {}
     for file in files:
         path = Path(_location(file))
@@ -135,9 +140,11 @@ def _location(uri: str) -> str:
     return without_passwords(f"{parts.scheme}://{parts.netloc}") * bool(parts.netloc) + unquote(parts.path)
 
 
-def _by_split(batches: Iterable[pa.RecordBatch]) -> Iterator[tuple[tuple[Any, ...], pa.RecordBatch]]:
+def _by_split(
+    batches: Iterable[pa.RecordBatch], columns: list[str]
+) -> Iterator[tuple[tuple[Any, ...], pa.RecordBatch]]:
     for batch in batches:
-        rows, offset = batch.drop_columns(_SPLIT), 0
+        rows, offset = batch.drop_columns(_SPLIT).rename_columns(columns), 0
         for length, split in pl.Series(batch[_SPLIT]).rle().struct.unnest().iter_rows():
             yield tuple(split.values()), rows.slice(offset, length)
             offset += length

@@ -4,10 +4,11 @@ import os
 import re
 import shutil
 import sys
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from py4j.protocol import Py4JError
+from py4j.protocol import Py4JError  # type: ignore[import-untyped]
 from pyspark.errors import PySparkException
 from pyspark.sql import SparkSession
 
@@ -18,6 +19,8 @@ LOOPBACK = "127.0.0.1"
 _QUIET = {"spark.log.level": "OFF", "spark.ui.showConsoleProgress": "false"}
 # Spark's ports take no password, so a run on one machine opens none to the network.
 _PRIVATE = {"spark.driver.host": LOOPBACK, "spark.driver.bindAddress": LOOPBACK, "spark.ui.enabled": "false"}
+# Spark refuses the nanosecond times that pandas writes, and writes times without their zone, unless it is told.
+_PARQUET = {"spark.sql.legacy.parquet.nanosAsLong": "true", "spark.sql.parquet.outputTimestampType": "TIMESTAMP_MICROS"}
 
 
 @contextmanager
@@ -26,12 +29,17 @@ def spark_session(master: str | None, threads: int | None = None) -> Iterator[Sp
     running = SparkSession.getActiveSession()
     if running and master not in (None, running.conf.get("spark.master")):
         raise LexdbError(f"a Spark session is running on {running.conf.get('spark.master')}; leave out --master")
-    with _short_errors():
+    with _short_errors(), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")  # no rows go through pandas
         spark = running or _start(master, threads or available_cores())
+        before = {name: spark.conf.get(name) for name in _PARQUET}
         try:
+            _configure(spark, _PARQUET)
             yield spark
         finally:
-            if not running:
+            if running:
+                _configure(spark, before)
+            else:
                 spark.stop()
 
 
@@ -39,7 +47,14 @@ def without_passwords(text: str) -> str:
     return re.sub(r"(://)[^/\s:@]*:[^\s@]*@", r"\1", text)
 
 
+def _configure(spark: SparkSession, settings: dict[str, str]) -> None:
+    for name, value in settings.items():
+        spark.conf.set(name, value)
+
+
 def _start(master: str | None, threads: int) -> SparkSession:
+    if master and not re.fullmatch(r"local(-cluster)?(\[.+\])?|yarn|(spark|k8s)://.+", master):
+        raise LexdbError(f"--master must be local[N], spark://HOST:PORT, yarn or k8s://URL, not {quoted(master)}")
     submitted = "PYSPARK_GATEWAY_PORT" in os.environ  # spark-submit has started Java, with its own settings
     home = os.environ.get("JAVA_HOME")
     if not submitted and not shutil.which(f"{home}/bin/java" if home else "java"):

@@ -10,7 +10,7 @@ import subprocess
 import sys
 import threading
 import time
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
 
 import polars as pl
@@ -70,7 +70,7 @@ def files(tmp_path_factory):
         first[450:500].with_columns(text=pl.col("text") + " soooo goooood 😍 https://example.com"),
         second[:100].with_columns(lang=pl.lit("es")),  # first, so the English copies below are repeats
     ]
-    first.with_columns(created_at=datetime(2024, 1, 2), likes=1).write_parquet(folder / "a.parquet")
+    first.with_columns(created_at=datetime(2024, 1, 2), **{"user.likes": 1}).write_parquet(folder / "a.parquet")
     odd = [
         {"id": "x", "text": None},
         {"delete": {"status": {"id": 1}}},
@@ -124,6 +124,16 @@ def test_other_formats_come_through_the_driver(spark, db, tmp_path):
         db.score(tmp_path / "few.parquet", lexicon="afinn", output=f"{engine}.csv", engine=engine)
     assert "'=great" in Path("spark.csv").read_text()
     assert Path("spark.csv").read_text() == Path("local.csv").read_text()
+
+
+def test_times_survive(spark, db, tmp_path):
+    noon = datetime(2024, 1, 2, 12, tzinfo=UTC)
+    nanoseconds = pl.Series([noon], dtype=pl.Datetime("ns", "UTC"))
+    pl.DataFrame({"text": ["good"], "seen": [noon], "created_at": nanoseconds}).write_parquet("times.parquet")
+    db.score(tmp_path / "times.parquet", lexicon="afinn", output=tmp_path / "scored", engine="spark")
+    assert pl.read_parquet("scored/*.parquet").row(0)[:3] == ("good", noon, nanoseconds.dt.epoch("ns").item())
+    with pytest.raises(LexdbError, match="its 1 usable tweets"):
+        db.build("spread", input=tmp_path / "times.parquet", engine="spark")
 
 
 def test_a_dataframe_is_scored(spark):

@@ -40,6 +40,12 @@ def test_a_missing_java_is_named(db, monkeypatch, tmp_path):
         db.score("a.parquet", lexicon="afinn", engine="spark")
 
 
+def test_an_unknown_master_is_refused(db):
+    pytest.importorskip("pyspark")
+    with pytest.raises(LexdbError, match="--master must be"):
+        db.score("a.parquet", lexicon="afinn", engine="spark", master="nonsense")
+
+
 def test_only_additive_steps_are_spread():
     pytest.importorskip("pyspark")
     from lexdb.spark.corpus import additive_columns

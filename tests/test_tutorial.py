@@ -21,8 +21,10 @@ def test_the_tutorial_runs_and_says_what_happens(db):
 
     assert db.evaluate("late", ["en", "brand@1"])["difference"][1] > 0
     assert db.diff("en", "guessed@1")["changes"].is_empty()
-    assert "\nconnecting," in printed["lexdb evaluate --corpus late --lexicon brand --errors"]
-    assert db.evaluate("late", ["brand@1", "brand@2"])["difference"][1] > 0
+    assert "\nemergency,-" in printed['lexdb explain "Is the emergency exit row extra?" --lexicon brand']
+    mended = db.lexicon("brand").explain("An emergency by the emergency exit")
+    assert mended.filter(pl.col("term").str.contains("emergency"))["value"].sign().to_list() == [-1, 0]
+    assert "\nTweets\n" in printed["lexdb diff brand@1 brand@2 --corpus tweets"]
     assert re.search(r"Bluefinch</bdi> scores <b>[\d.]+ higher", Path("report.html").read_text("utf-8"))
     assert set(pl.read_csv("scored.csv")["sentiment_lexicon"]) == {"brand@2"}
     assert db.import_("brand.csv", "copy").content_hash in printed["lexdb show brand"]

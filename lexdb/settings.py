@@ -29,6 +29,10 @@ def choice(default: str, *others: str) -> Any:
     return dataclasses.field(default=default, metadata={"kind": str, "choices": (default, *others)})
 
 
+def text(default: str) -> Any:
+    return dataclasses.field(default=default, metadata={"kind": str})
+
+
 def setting_names(target: Any) -> list[str]:
     return [field.name for field in dataclasses.fields(target) if field.metadata]
 
@@ -54,19 +58,19 @@ def reject_unknown(settings: Settings, known: Iterable[str]) -> None:
         raise LexdbError(f"--set: no setting {', '.join(map(quoted, unknown))} here. Choose from: {', '.join(names)}")
 
 
-def _parse(text: str, accepts: Mapping[str, Any]) -> Any:
+def _parse(given: str, accepts: Mapping[str, Any]) -> Any:
     kind = accepts["kind"]
     if kind is bool:
-        if text not in _SWITCHES:
+        if given not in _SWITCHES:
             raise ValueError("true or false")
-        return _SWITCHES[text]
+        return _SWITCHES[given]
     if kind is str:
-        if text not in accepts["choices"]:
+        if given not in accepts.get("choices", (given,)):
             raise ValueError("one of " + ", ".join(accepts["choices"]))
-        return text
+        return given
     low, high = accepts["range"]
     try:
-        value = float(text)
+        value = float(given)
     except ValueError:
         value = math.nan
     if not low <= value <= high or (kind is int and value != int(value)):

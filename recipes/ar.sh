@@ -18,6 +18,7 @@ lexdb ingest "$data"/corpus/ar_emoji_labelled.parquet --corpus emoji --label-col
 lexdb build emoji --corpus emoji --method pmi --seed words --set min_value=0 --set max_ngram=1 \
     --set min_frequency=3 --set min_occurrences=3 --set smoothing=8
 
+# The band is narrower than a fit would make it: in cross-validation that finds more of the polar tweets.
 lexdb build arabic --method fit --seed words --seed emoji --corpus unlabelled --corpus arsarcasm \
-    --set balance=1 --credit "$(cat "$here/ar-credit.txt")"
+    --set balance=1 --set lower=-0.5 --set upper=0.5 --credit "$(cat "$here/ar-credit.txt")"
 lexdb export arabic -o "$output"

@@ -28,8 +28,9 @@ lexdb ingest "$data"/corpus/en_sentiment140_100k.parquet --corpus sentiment140 -
 lexdb build emoticons --corpus sentiment140 --method pmi --seed afinn --set min_value=0 --set max_ngram=1 \
     --set min_frequency=3 --set min_occurrences=3 --set smoothing=8 --set forms=false
 
-# The 2016 files call half of all tweets positive, so the band that a fit finds leans that way. This one does not.
+# The 2016 files call half of all tweets positive, and at full weight they make the fit worse on held-out tweets.
 lexdb build english --method fit --seed afinn --seed vader --seed emoticons \
     --corpus unlabelled --corpus semeval2013 --corpus semeval2016 \
-    --set lower=-0.6 --set upper=1.25 --credit "$(cat "$(dirname "$0")/en-credit.txt")"
+    --set corpus_weights=semeval2016:0.3 --set lower=-0.95 --set upper=1.4 \
+    --credit "$(cat "$(dirname "$0")/en-credit.txt")"
 lexdb export english -o "$output"

@@ -17,14 +17,14 @@ FILLER = [
 ]
 
 
-def tweets(count=3000, seed=0):
-    """`text` and `label`, a third of each class."""
+def tweets(count=3000, seed=0, seeded=2):
+    """`text` and `label`, a third of each class. A polar tweet holds `seeded` words that seed lexica know."""
     chance, rows = random.Random(seed), []
     for number in range(count):
         label = ("positive", "negative", "neutral")[number % 3]
         words = chance.sample(FILLER, 5)
         if label != "neutral":
-            words += chance.sample(SEEDED[label], 2)
+            words += chance.sample(SEEDED[label], seeded)
             words += [chance.choice(group[label]) for group in (PLANTED, TOPICS) if chance.random() < 0.6]
         chance.shuffle(words)
         rows.append(("the " + " ".join(words), label))

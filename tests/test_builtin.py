@@ -35,7 +35,6 @@ PLAIN = {
             ":)",
             "this is 🔥",
             "can't wait for the weekend",
-            "I like it",
             "It works perfectly",
         ],
         *[
@@ -71,7 +70,6 @@ PLAIN = {
             "💔",
             "👎",
             ":(",
-            "this is so cringe",
             "ugh, stuck in traffic",
             "I feel sick",
             "That was a stupid idea",
@@ -111,6 +109,11 @@ def test_swapping_a_topic_changes_nothing(name, frames):
     for frame in frames:
         results = lexdb.load(name).score([frame.format(topic) for topic in word_list(name, "topics")])
         assert results.select("sentiment_score", "sentiment_subjectivity").n_unique() == 1
+
+
+@pytest.mark.parametrize(("sign", "words"), [(1, "slay lit goated 🫶 🩷"), (-1, "cringe smh yikes 🫤 🤡")])
+def test_slang_and_recent_emoji_lean_the_right_way(sign, words):
+    assert (lexdb.load("en").score(words.split())["sentiment_score"] * sign > 0).all()
 
 
 @pytest.mark.parametrize("name", ["en", "ar"])

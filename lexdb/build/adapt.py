@@ -18,7 +18,7 @@ MOST_NEW_VALUE = 0.15  # of the base's strongest: a word known only by its compa
 @dataclass(frozen=True)
 class AdaptParameters:
     min_frequency: int | None = integer(None, 1)
-    min_value: float = number(0.5, 0, 100)  # of PMI, once the standard errors are taken off
+    min_value: float = number(1.25, 0, 100)  # of PMI, once the standard errors are taken off
     keep_topics: bool = switch(False)
 
 

@@ -21,7 +21,7 @@ from lexdb.text.scanner import Utf8, batches
 from lexdb.text.tokens import SYMBOL
 from lexdb.text.vocabulary import Vocabulary
 
-MIN_COLLOCATION = 0.0
+MIN_COLLOCATION = 2.0
 LEAST_LABELLED_PHRASES = 4
 # How far an entry may stray from its priors. A word that no seed knows is more often a subject than a feeling.
 KNOWN_FREEDOM, UNKNOWN_FREEDOM = 1.2, 0.6
@@ -34,7 +34,7 @@ class Candidates:
     language: Language
     terms: (
         pl.DataFrame
-    )  # in a snapshot's order: term, n, symbol, value, subjectivity, in_base, freedom, inherits, alone
+    )  # in a snapshot's order: term, n, symbol, value, subjectivity, in_base, freedom, inherits, valued, alone
     priors: Array
     evidence: dict[str, pl.DataFrame]
 
@@ -53,7 +53,13 @@ def fit_candidates(job: Job, max_ngram: int, floor: int, keep_topics: bool, fuzz
     inherited = [it.with_columns(**zero) for it in listed]
     if job.base:
         inherited.insert(0, job.base.entries.select("term", "value", "subjectivity", in_base=True))
-    learned = pl.concat([found.filter(pl.col("n") == 1)["term"], phrases]).to_frame().with_columns(**zero)
+    # "I" and "my" say that a tweet is personal, and not which way it leans: they get subjectivity and no value.
+    functional_words = words.table.filter(
+        "stopword", ~pl.col("barred"), ~pl.col("cue"), pl.col("word").is_in(list(words.language.stopwords))
+    )["word"]
+    learned = (
+        pl.concat([found.filter(pl.col("n") == 1)["term"], functional_words, phrases]).to_frame().with_columns(**zero)
+    )
     carried = pl.concat([learned.clear(), *inherited])
     carried = carried if keep_topics else without_topics(carried, words.language)
     intensified = pl.col("term").str.extract(r"^(\S+) ").is_in(list(words.language.intensifiers)).fill_null(False)
@@ -68,6 +74,7 @@ def fit_candidates(job: Job, max_ngram: int, floor: int, keep_topics: bool, fuzz
     )
     terms = terms.with_columns(freedom=np.where(known, KNOWN_FREEDOM, UNKNOWN_FREEDOM))
     terms = terms.with_columns(inherits=(pl.col("n") > 1) & ~pl.col("in_base") & pl.Series(~known))
+    terms = terms.with_columns(valued=~pl.col("term").is_in(functional_words.implode()) | (pl.col("value") != 0))
     priors, alone = term_priors(job, words, terms)
     priors, terms = priors * (BASE_PRIOR_SCALE if job.base else 1), terms.with_columns(alone=alone)
     if fuzzy_priors:

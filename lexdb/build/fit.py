@@ -1,5 +1,6 @@
 """A lexicon fitted to labelled tweets, through the matcher's own output."""
 
+import re
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,15 +12,16 @@ from threadpoolctl import threadpool_limits
 from lexdb.build.candidates import Candidates, fit_candidates
 from lexdb.build.job import Built, Job, Method
 from lexdb.build.logistic import Problem, Solution
+from lexdb.build.plain import decisive_alone, plainly_polar
 from lexdb.classify.classifier import Classifier
 from lexdb.classify.matcher import Matches
 from lexdb.classify.rules import NEGATIVE, NEUTRAL, POSITIVE, Rules
 from lexdb.classify.snapshot import Snapshot
-from lexdb.errors import LexdbError
+from lexdb.errors import LexdbError, quoted
 from lexdb.evaluate.folds import assign_folds
 from lexdb.progress import progress
 from lexdb.resources import in_parallel
-from lexdb.settings import integer, number, switch
+from lexdb.settings import integer, number, switch, text
 from lexdb.store.scanned import class_numbers
 from lexdb.text.jit import Array
 from lexdb.text.scanner import Utf8, batches
@@ -27,15 +29,13 @@ from lexdb.text.scanner import Utf8, batches
 PENALTIES = (300.0, 100.0, 30.0, 15.0, 8.0, 4.0, 2.0, 1.0)
 FOLDS = 4
 LEAST_LABELS = 20
-PLAINLY_POLAR = 0.45  # of a word list's strongest value
-LEAST_AGREEMENT = 0.25
-MARGIN = 0.15  # past the band, so that a dry word beside it does not undo it
 
 
 @dataclass(frozen=True)
 class FitParameters:
     penalty: float | None = number(None, 0.001)  # None: by cross-validation
     balance: float = number(0.5, 0, 1)  # 0 weighs every tweet alike, 1 every class
+    corpus_weights: str = text("")
     max_ngram: int = integer(3, 1, 5)
     min_frequency: int | None = integer(None, 1)
     min_value: float = number(0.1, 0, 100)  # smaller values and subjectivities become zero
@@ -65,7 +65,7 @@ def build_fit(job: Job, parameters: FitParameters) -> Built:
         candidates = candidates.where(_worth_keeping(candidates, rough, parameters.min_value))
         problem, composition = _problem(job, candidates, parameters)
         solution, _ = problem.solve(penalty)
-    snapshot = _snapshot(job, candidates, composition, solution, parameters.min_value, problem.two_classes)
+    snapshot = _snapshot(job, candidates, composition, problem, solution, parameters.min_value)
     summary = (
         f"Fitted to {len(classes):,} labelled tweets in {2 if problem.two_classes else 3} classes, penalty {penalty:g}"
     )
@@ -75,17 +75,20 @@ def build_fit(job: Job, parameters: FitParameters) -> Built:
 def _problem(job: Job, candidates: Candidates, parameters: FitParameters) -> tuple[Problem, tuple[Any, Any]]:
     """Also the matrices that turn the fitted parts into entries: a phrase is its words' sum plus a part of its own."""
     terms, classes = candidates.terms, class_numbers(job.labelled["label"])
-    matcher = Classifier(Snapshot(terms.select("term", value=1.0), candidates.language, job.rules))
+    matcher = Classifier(Snapshot(terms.select("term", value="valued"), candidates.language, job.rules))
     inherits = terms["inherits"].to_numpy()
-    parts = Classifier(Snapshot(terms.filter(~inherits).select("term", value=1.0), candidates.language, job.rules))
+    parts = Classifier(Snapshot(terms.filter(~inherits).select("term", value="valued"), candidates.language, job.rules))
     phrases = terms["term"].zip_with(pl.Series(inherits), pl.Series([""] * len(terms)))
     identity = sparse.eye_array(len(terms), format="csr")
-    composition = tuple(identity + it @ identity[~inherits] for it in _design(parts, phrases))
+    own_parts = (sparse.diags_array(terms["valued"].cast(pl.Float64).to_numpy()), identity)
+    composition = [own + it @ identity[~inherits] for own, it in zip(own_parts, _design(parts, phrases), strict=True)]
     signed, counted = (
         it @ whole for it, whole in zip(_design(matcher, job.labelled["text"]), composition, strict=True)
     )
 
-    weights = _tweet_weights(job.labelled, parameters.balance)
+    weights = _tweet_weights(job.labelled, parameters.balance) * _corpus_weights(
+        job.labelled, parameters.corpus_weights
+    )
     start = Solution(terms["value"].to_numpy(), terms["subjectivity"].to_numpy(), job.rules.lower, job.rules.upper)
     two_classes = NEUTRAL not in classes
     problem = Problem(
@@ -107,6 +110,18 @@ def _tweet_weights(labelled: pl.DataFrame, balance: float) -> Array:
     own = pl.len().over("label", "corpus") / pl.len().over("corpus")
     weights = labelled.select((overall / own).clip(1 / 3, 3) * overall**-balance).to_series().to_numpy()
     return np.asarray(weights / weights.mean())
+
+
+def _corpus_weights(labelled: pl.DataFrame, given: str) -> Array:
+    weights, corpora = np.ones(len(labelled)), labelled["corpus"].str.to_lowercase()
+    for pair in filter(None, given.split(",")):
+        name, _, weight = pair.strip().rpartition(":")
+        if name not in corpora or not re.fullmatch(r"\d{1,3}(\.\d+)?", weight):
+            raise LexdbError(
+                f"--set: corpus_weights takes a labelled corpus and a weight, like old:0.3, not {quoted(pair)}"
+            )
+        weights[(corpora == name).to_numpy()] = float(weight)
+    return weights
 
 
 def _design(matcher: Classifier, texts: pl.Series) -> tuple[Any, Any]:
@@ -147,19 +162,20 @@ def _cross_validated_penalty(job: Job, problem: Problem) -> float:
 
 def _worth_keeping(candidates: Candidates, solution: Solution, least: float) -> Array:
     """For a phrase these are its own parts, so it stays only if it differs from the sum of its words."""
-    size = np.maximum(np.abs(solution.values), np.abs(solution.subjectivities))
+    size = np.maximum(np.abs(solution.values) * candidates.terms["valued"].to_numpy(), np.abs(solution.subjectivities))
     return np.asarray(candidates.terms["in_base"].to_numpy() | (size >= least))
 
 
 def _snapshot(
-    job: Job, candidates: Candidates, composition: tuple[Any, Any], solution: Solution, least: float, two_classes: bool
+    job: Job, candidates: Candidates, composition: tuple[Any, Any], problem: Problem, solution: Solution, least: float
 ) -> Snapshot:
-    rules = _with_band(job, solution, two_classes)
+    rules = _with_band(job, solution, problem.two_classes)
     values, subjectivities = composition[0] @ solution.values, composition[1] @ solution.subjectivities
-    if two_classes:
+    if problem.two_classes:
         subjectivities = np.zeros(len(values))
     else:
-        subjectivities = _decisive_alone(candidates.terms, values, subjectivities, rules)
+        plain = plainly_polar(candidates.terms, composition[0], values, problem.counted.sum(axis=0))
+        values, subjectivities = decisive_alone(plain, values, subjectivities, rules)
     numbers = {"value": values, "subjectivity": subjectivities}
     kept = {name: np.where(np.abs(it) >= least, it.round(3), 0) for name, it in numbers.items()}
     entries = candidates.terms.select("term", "n", origin=pl.lit("fit"), **kept)
@@ -176,17 +192,6 @@ def _with_band(job: Job, solution: Solution, two_classes: bool) -> Rules:
     if lower > upper:  # neutral tweets are rare, and the band has closed
         lower = upper = (lower + upper) / 2
     return replace(job.rules, lower=round(lower, 3) + 0.0, upper=round(upper, 3) + 0.0)
-
-
-def _decisive_alone(terms: pl.DataFrame, values: Array, subjectivities: Array, rules: Rules) -> Array:
-    """Raise the subjectivity of a plainly polar term, where the fit agrees with it, until it decides a text alone.
-
-    Labelled tweets are long, and a fit to them wants several such words before it leaves "neutral".
-    """
-    alone, leniency = terms["alone"].to_numpy(), np.where(terms["symbol"], 0.5, 1)  # emoji are seldom in labelled sets
-    plain = (np.abs(alone) >= PLAINLY_POLAR * leniency) & (values * np.sign(alone) >= LEAST_AGREEMENT * leniency)
-    needed = np.where(values > 0, rules.upper, -rules.lower) - np.abs(values) + MARGIN
-    return np.where(plain, np.maximum(subjectivities, needed), subjectivities)
 
 
 FIT = Method(build_fit, FitParameters(), needs_labels=True)

@@ -5,6 +5,7 @@ With S the sum of values and U of subjectivities, the log-odds against neutral a
 function of its priors, plus a part of its own that the penalty shrinks.
 """
 
+import functools
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -64,7 +65,9 @@ class Problem:
             by_subjectivity = counted_back @ (error[:, POSITIVE] + error[:, NEGATIVE]) * (not self.two_classes)
             by_entry = np.stack([by_value, by_subjectivity])
             by_band = np.array([error[:, NEGATIVE].sum(), -error[:, POSITIVE].sum()]) * (not self.two_classes)
-            gradient = np.concatenate([(by_entry * self.freedom).ravel(), (by_entry @ self.priors).ravel(), by_band])
+            gradient = np.concatenate(
+                [(by_entry * self.freedom).ravel(), (by_entry @ self.priors * self._used).ravel(), by_band]
+            )
             loss = -chances[np.arange(len(classes)), classes] @ weights + penalties @ coefficients**2 / 2
             return loss, (gradient + penalties * coefficients) * steps
 
@@ -82,9 +85,18 @@ class Problem:
         chances = special.log_softmax(self._logits(solution, self.signed[rows], self.counted[rows]), axis=1)
         return float(-chances[np.arange(len(chances)), self.classes[rows]] @ self.weights[rows])
 
+    @functools.cached_property
+    def _used(self) -> Array:
+        """The first prior is a constant. Values do without it, or where long tweets are angry every word would be."""
+        used = np.ones((2, self.priors.shape[1]))
+        used[0, 0] = 0
+        return used
+
     def _solution(self, coefficients: Array) -> Solution:
         own, shared, band = np.split(coefficients, [2 * len(self.priors), -2])
-        values, subjectivities = own.reshape(2, -1) * self.freedom + shared.reshape(2, -1) @ self.priors.T
+        values, subjectivities = (
+            own.reshape(2, -1) * self.freedom + (shared.reshape(2, -1) * self._used) @ self.priors.T
+        )
         start = self.start
         return Solution(
             start.values + values, start.subjectivities + subjectivities, start.lower + band[0], start.upper + band[1]

@@ -1,3 +1,5 @@
+import math
+
 import duckdb
 import polars as pl
 import pytest
@@ -8,7 +10,7 @@ TRAINING = [
     ("sun cake", "positive"),
     ("beach rain", "positive"),
     ("rain rain mud", "negative"),
-    ("cake tax", "negative"),
+    ("cake fog", "negative"),
     ("sun mud", "neutral"),
 ]
 OPERATORS = {
@@ -77,11 +79,6 @@ def test_entropy_stop_words_are_kept_in_a_table_and_the_snapshot(db):
     lexicon = db.build("fuzzy", "t", method="sigmoid", set={"entropy_stopwords": 1, "remove_stopwords": True})
     assert lexicon.snapshot.language.stopwords == ("zz",)
     assert "not sun" in synthetic.values(lexicon) and "zz" not in synthetic.values(lexicon)
-    ranked = db.sql(
-        "SELECT word, stopword, entropy - (2 / 3 * ln(3) + ln(2) / 2) FROM word_entropy ORDER BY entropy DESC LIMIT 2"
-    ).rows()
-    assert [row[:2] for row in ranked] == [("not", False), ("zz", True)] or [row[:2] for row in ranked] == [
-        ("zz", True),
-        ("not", False),
-    ]
-    assert dict((word, error) for word, _, error in ranked)["zz"] == pytest.approx(0, abs=1e-6)
+    ranked = {word: rest for word, *rest in db.sql("SELECT word, stopword, entropy FROM word_entropy").rows()}
+    assert ranked["zz"] == [True, pytest.approx(2 / 3 * math.log(3) + math.log(2) / 2)]
+    assert ranked["not"] == [False, pytest.approx(2 / 3 * math.log(3) + math.log(4) / 4)]

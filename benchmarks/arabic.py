@@ -37,8 +37,12 @@ def future_work(db, data):
     db.build("emoji", "emoji", method="pmi", seed="words", set=every_word)
     row("lexicon classifier: the word list", db.evaluate("astd", "words")["f1_weighted"].item())
     row("lexicon classifier: PMI of emoji-labelled tweets", db.evaluate("astd", "emoji")["f1_weighted"].item())
-    seeds, fine = ["words", "emoji"], {"min_value": 0.02}
-    row("fit, both as priors", cross_validated(db, "fit", fine, seeds))
+    db.ingest(data / "corpus" / "ar_*.parquet", "unlabelled", no_labels=True)
+    db.build(
+        "corpus", "unlabelled", method="pmi", seed="words", set=every_word | {"positive_cut": 2, "negative_cut": -2}
+    )
+    seeds, fine = ["words", "emoji", "corpus"], {"min_value": 0.01, "min_frequency": 1, "penalty": 4}
+    row("fit, with those and corpus PMI as priors", cross_validated(db, "fit", fine, seeds))
     row("fit + fuzzy priors", cross_validated(db, "fit", fine | {"fuzzy_priors": True}, seeds))
     row(
         "fit + fuzzy priors, topics kept",

@@ -31,6 +31,6 @@ lexdb build emoticons --corpus sentiment140 --method pmi --seed afinn --set min_
 # The 2016 files call half of all tweets positive, and at full weight they make the fit worse on held-out tweets.
 lexdb build english --method fit --seed afinn --seed vader --seed emoticons \
     --corpus unlabelled --corpus semeval2013 --corpus semeval2016 \
-    --set corpus_weights=semeval2016:0.3 --set lower=-0.95 --set upper=1.4 \
+    --set corpus_weights=semeval2016:0.3 --set lower=-1.1 --set upper=1.3 \
     --credit "$(cat "$(dirname "$0")/en-credit.txt")"
 lexdb export english -o "$output"

@@ -21,7 +21,7 @@ from lexdb.text.scanner import Utf8, batches
 from lexdb.text.tokens import SYMBOL
 from lexdb.text.vocabulary import Vocabulary
 
-MIN_COLLOCATION = 2.0
+MIN_COLLOCATION = 1.0
 LEAST_LABELLED_PHRASES = 4
 # How far an entry may stray from its priors. A word that no seed knows is more often a subject than a feeling.
 KNOWN_FREEDOM, UNKNOWN_FREEDOM = 1.2, 0.6
@@ -46,7 +46,7 @@ def fit_candidates(job: Job, max_ngram: int, floor: int, keep_topics: bool, fuzz
     words: CorpusWords = job.once(corpus_words, floor, keep_topics)
     ngrams = job.once(frequent_ngrams, max_ngram, floor, keep_topics)
     found = candidate_terms(ngrams, MIN_COLLOCATION)
-    phrases = _met_in_labelled(job, words.language, found.filter(pl.col("n") > 1)["term"])
+    phrases = _met_in_labelled(job, words.language, found.filter(pl.col("n") > 1))
     # A name may be any word, so the guard covers what is learned; from a seed only listed topics are taken away.
     listed = [seed.entries.select("term") for seed in job.word_lists]
     zero = {"value": 0.0, "subjectivity": 0.0, "in_base": False}
@@ -88,14 +88,17 @@ def fit_candidates(job: Job, max_ngram: int, floor: int, keep_topics: bool, fuzz
     return Candidates(words.language, terms, priors, {"ngram_counts": ngrams.drop("candidate")})
 
 
-def _met_in_labelled(job: Job, language: Language, phrases: pl.Series) -> pl.Series:
+def _met_in_labelled(job: Job, language: Language, counted: pl.DataFrame) -> pl.Series:
+    """Phrases with enough labels. One that a larger unlabelled corpus hardly has is the labelled set's own boilerplate."""
+    phrases, everywhere = counted.sort("term").select("term", "count")
     finder = Classifier(Snapshot(pl.DataFrame({"term": phrases, "value": 1.0}), language, Rules(classifier="sigmoid")))
     counts = np.zeros(len(phrases), np.int64)
     for texts in batches(job.labelled["text"]):
         counts += np.bincount(
             finder.match(finder.vocabulary.encode(finder.scan(Utf8.of(texts)))).entries, minlength=len(counts)
         )
-    return finder.snapshot.entries["term"].filter(counts >= LEAST_LABELLED_PHRASES)
+    general = (everywhere.to_numpy() >= 2 * counts) | (job.corpus.rows < 10 * job.corpus.labelled)
+    return phrases.filter((counts >= LEAST_LABELLED_PHRASES) & general)
 
 
 def _distinct(terms: pl.DataFrame, language: Language) -> pl.DataFrame:

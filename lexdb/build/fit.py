@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 from lexdb.build.candidates import Candidates, fit_candidates
 from lexdb.build.job import Built, Job, Method
 from lexdb.build.logistic import Problem, Solution
-from lexdb.build.plain import decisive_alone, plainly_polar
+from lexdb.build.plain import decisive_alone, plainly_polar, with_plain_emoji
 from lexdb.classify.classifier import Classifier
 from lexdb.classify.matcher import Matches
 from lexdb.classify.rules import NEGATIVE, NEUTRAL, POSITIVE, Rules
@@ -163,7 +163,7 @@ def _cross_validated_penalty(job: Job, problem: Problem) -> float:
 def _worth_keeping(candidates: Candidates, solution: Solution, least: float) -> Array:
     """For a phrase these are its own parts, so it stays only if it differs from the sum of its words."""
     size = np.maximum(np.abs(solution.values) * candidates.terms["valued"].to_numpy(), np.abs(solution.subjectivities))
-    return np.asarray(candidates.terms["in_base"].to_numpy() | (size >= least))
+    return np.asarray((candidates.terms["in_base"] | candidates.terms["symbol"]).to_numpy() | (size >= least))
 
 
 def _snapshot(
@@ -174,7 +174,9 @@ def _snapshot(
     if problem.two_classes:
         subjectivities = np.zeros(len(values))
     else:
-        plain = plainly_polar(candidates.terms, composition[0], values, problem.counted.sum(axis=0))
+        occurrences = problem.counted.sum(axis=0)
+        values = with_plain_emoji(candidates.terms, values, occurrences)
+        plain = plainly_polar(candidates.terms, composition[0], values, occurrences)
         values, subjectivities = decisive_alone(plain, values, subjectivities, rules)
     numbers = {"value": values, "subjectivity": subjectivities}
     kept = {name: np.where(np.abs(it) >= least, it.round(3), 0) for name, it in numbers.items()}

@@ -70,11 +70,12 @@ def term_priors(job: Job, words: CorpusWords, terms: pl.DataFrame) -> tuple[Arra
         # PMI is relative to the corpus, where emoji keep happy company; but an emoji speaks for itself.
         lean = np.log2((evidence["positive"].sum() + 1) / (evidence["negative"].sum() + 1))
         pmi = np.clip(pmi + symbol * evidence["pmi"].is_not_null().to_numpy() * lean * SYMBOL_LEAN / 2, -1.25, 1.25)
-        # Food and flowers keep happy company too, without saying that anyone is happy.
-        spoken = np.where(_telling_names(terms) != "", pmi, np.minimum(pmi, 0))
-        alone = np.where(symbol & (listed == 0) & bool(job.word_lists), spoken, listed)
+        alone = np.where(symbol & (listed == 0) & bool(job.word_lists), pmi, listed)
         polar = [np.maximum(pmi, 0), np.minimum(pmi, 0)]
         columns += [*polar, subjectivity, np.tanh(3 * pmi) * symbol * 0.5, np.tanh(3 * np.abs(pmi)) * symbol * 0.5]
+        # How far a prior can be trusted depends on how common the word is.
+        commonness = np.log(evidence["count"].fill_null(3).to_numpy()) / 7 * (single & ~symbol)
+        columns += [commonness / 2, *(column * commonness for column in columns[2:-2])]
     priors = np.column_stack(columns) * SEED_SCALE
     if job.corpus.rows >= LEAST_TWEETS_FOR_CONTEXTS:
         vectors = np.zeros((len(terms), DIMENSIONS))

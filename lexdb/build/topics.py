@@ -8,6 +8,8 @@ from lexdb.text.vocabulary import Vocabulary
 
 NAME_SHARE = 0.55  # of its occurrences inside a sentence, with a capital
 HASHTAG_SHARE = 0.7
+# Flags, religious and gender signs, disability aids, and people who are only being people.
+TOPIC_EMOJI = r"^[\p{Regional_Indicator}🏳🏴✝☦☪✡🕎☸🕉☯🪯🛐⛪🕌🕍🛕🕋📿♀♂⚧⚢⚣♿🦽🦼🦯🦻🦾🦿🧏👦-👳👴👵👸🤴🤵🧑-🧕]"
 
 
 def is_name() -> pl.Expr:

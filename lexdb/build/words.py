@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from lexdb.build.job import Job
-from lexdb.build.topics import is_name, topic_forms
+from lexdb.build.topics import TOPIC_EMOJI, is_name, topic_forms
 from lexdb.text.language import Language
 from lexdb.text.scanner import Scanner
 from lexdb.text.spelling import Speller, condensed
@@ -50,16 +50,14 @@ def corpus_words(job: Job, least_count: int, keep_topics: bool) -> CorpusWords:
     symbol = (flags & SYMBOL) != 0
     modifier = among([*language.intensifiers, *language.trailing_intensifiers, *language.contrasts])
     seeded = among(term for seed in job.word_lists for term in seed.entries.filter(pl.col("value") != 0)["term"])
-    topic = pl.col("form").is_in(list(topic_forms(language.code, vocabulary))) | (
-        is_name() & ~seeded & ~among(language.stopwords)
-    )
+    listed = pl.col("form").is_in(list(topic_forms(language.code, vocabulary)))
+    named = is_name() & ~seeded & ~symbol & ~among(language.stopwords)
     unreadable = ((flags & HAS_DIGIT) != 0) | ((flags & SCRIPT) != language.morphology.SCRIPT)
     table = forms.with_columns(
         symbol=symbol,
         stopword=among(language.stopwords) | (~symbol & (pl.col("word").str.len_chars() == 1)),
         cue=modifier | among(language.negators),
-        topic=topic & ~symbol & (not keep_topics)
-        | (pl.col("word").str.contains(r"^\p{Regional_Indicator}") & (not keep_topics)),
+        topic=(listed | named | pl.col("word").str.contains(TOPIC_EMOJI)) & (not keep_topics),
     ).with_columns(barred=pl.col("topic") | modifier | (unreadable & ~symbol & ~seeded & language.preprocess))
     columns = ("id", "word", "count", "symbol", "stopword", "cue", "topic", "barred")
     return CorpusWords(

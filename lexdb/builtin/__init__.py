@@ -31,7 +31,9 @@ _PUBLISHED = {
 @functools.cache
 def load_builtin(name: str) -> Lexicon:
     if name not in _PUBLISHED:
-        return Lexicon(read_export(Path(__file__).with_name(f"{name}.csv")).described(name=name, version=VERSIONS[name]))
+        return Lexicon(
+            read_export(Path(__file__).with_name(f"{name}.csv")).described(name=name, version=VERSIONS[name])
+        )
     package, files, credit = _PUBLISHED[name]
     found = importlib.util.find_spec(package)
     assert found and found.origin

@@ -14,7 +14,7 @@ from lexdb.classify.phrases import (
     next_node,
     pair_slot,
 )
-from lexdb.text.jit import Array, kernel, step
+from lexdb.text.jit import Array, kernel, step, unsigned
 from lexdb.text.language import MOST_FACTOR
 from lexdb.text.tokens import ASKED, ENDS_CLAUSE, ENDS_SENTENCE, EXCLAIMED, SYMBOL
 from lexdb.text.vocabulary import Words
@@ -64,8 +64,9 @@ def longest_match(words: Words, first: int, stop: int, phrases: Phrases, units: 
     """Cut a row into units. The longest phrase wins wherever it starts, and the leftmost among equals."""
     candidates, every_length = 0, 0
     for at in range(first, stop):
-        units[at - first, NODE], units[at - first, LENGTH] = words.ids[at], 1
-        if phrases.openings[pair_slot(words.ids[at], words.ids[min(at + 1, stop - 1)])]:
+        word, following = words.ids[unsigned(at)], words.ids[unsigned(min(at + 1, stop - 1))]
+        units[unsigned(at - first), NODE], units[unsigned(at - first), LENGTH] = word, 1
+        if phrases.openings[pair_slot(word, following)]:
             lengths = phrase_lengths(words, at, phrases)
             if lengths:
                 units[candidates, PHRASE_START], units[candidates, PHRASE_LENGTHS] = at, lengths
@@ -86,9 +87,9 @@ def list_notable(words: Words, first: int, stop: int, phrases: Phrases, units: A
     """List the units that mean something or end a clause. It has no branch, and so spares the next loop many."""
     count = 0
     for at in range(first, stop):
-        length = units[at - first, LENGTH]
-        notable = phrases.roles[units[at - first, NODE]] & MEANINGFUL | words.flags[at] & ENDS_CLAUSE
-        units[count, NOTABLE] = at
+        node, length = units[unsigned(at - first), NODE], units[unsigned(at - first), LENGTH]
+        notable = phrases.roles[unsigned(node)] & MEANINGFUL | words.flags[unsigned(at)] & ENDS_CLAUSE
+        units[unsigned(count), NOTABLE] = at
         count += (notable != 0) & (length != 0)
     return count
 
@@ -143,10 +144,11 @@ def match_row(
                 negated = at < scope_end and is_word and not role & NEGATOR
                 if negated and negator >= 0 and role & VALUED:
                     matches.entries[negator] = -1
-                matches.entries[count], matches.starts[count], matches.stops[count] = phrases.entries[node], at, after
-                matches.intensities[count], matches.negated[count] = boost, negated
+                slot = unsigned(count)
+                matches.entries[slot], matches.starts[slot], matches.stops[slot] = phrases.entries[node], at, after
+                matches.intensities[slot], matches.negated[slot] = boost, negated
                 count += 1
-                boostable = after if is_word and role & VALUED else -1
+                boostable = after if is_word & ((role & VALUED) != 0) else -1
             if role & NEGATOR:
                 scope_end = after + rules.negation_scope
                 negator = count - 1 if count > sentence and matches.starts[count - 1] == at else -1

@@ -1,7 +1,7 @@
 """The scanner's first half: UTF-8 bytes to folded, classed characters."""
 
 from lexdb.text.characters import CODE, EMOJI, EMOJI_GLUE, ESCAPE, SEQUENCE, UNSEEN, Tables
-from lexdb.text.jit import Array, kernel, step
+from lexdb.text.jit import Array, kernel, step, unsigned
 
 AMPERSAND, BACKSLASH, HASH, SEMICOLON = map(ord, "&\\#;")
 LONGEST_ENTITY = 8
@@ -86,6 +86,19 @@ def unescape(data: Array, code: int, at: int, end: int, tables: Tables) -> tuple
     return code, at
 
 
+@step
+def copy_plain_ascii(data: Array, at: int, end: int, tables: Tables, characters: Array, count: int) -> tuple[int, int]:
+    """Most bytes pass through this loop alone. It returns where it stopped, in the data and in the characters."""
+    while at < end:
+        byte = data[unsigned(at)]
+        character = tables.characters[byte]
+        if (byte & 128) | (character & (SEQUENCE | ESCAPE)):
+            break
+        characters[unsigned(count)] = character
+        at, count = at + 1, count + 1
+    return at, count
+
+
 @kernel
 def fold_rows(data: Array, offsets: Array, tables: Tables, characters: Array, origins: Array, bounds: Array) -> int:
     """Fill `characters`, with a zero before and after each row, and return how many the tables lack.
@@ -99,6 +112,10 @@ def fold_rows(data: Array, offsets: Array, tables: Tables, characters: Array, or
         bounds[row] = count
         at, end = offsets[row], offsets[row + 1]
         while at < end:
+            if not trace:
+                at, count = copy_plain_ascii(data, at, end, tables, characters, count)
+                if at == end:
+                    break
             begin = at
             code = data[at] + 0
             if code < 128:
@@ -123,7 +140,7 @@ def fold_rows(data: Array, offsets: Array, tables: Tables, characters: Array, or
                     characters[count] = tables.sequences[part]
                     count += 1
                     part += 1
-            elif not character & EMOJI_GLUE or characters[count - 1] & (EMOJI | EMOJI_GLUE):
+            elif not character & EMOJI_GLUE or characters[count - 1] & (EMOJI | EMOJI_GLUE | UNSEEN):
                 characters[count] = character if character else UNSEEN | code
                 unseen += character == 0
                 count += 1

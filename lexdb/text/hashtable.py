@@ -5,7 +5,7 @@ import numpy as np
 from lexdb.text.jit import Array, kernel, step
 from lexdb.text.tokens import KEY_MULTIPLIER
 
-SLOTS_PER_ITEM = 3
+SLOTS_PER_ITEM = 4
 
 
 @step

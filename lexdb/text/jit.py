@@ -13,6 +13,9 @@ from lexdb.progress import log
 
 Array = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
+# In the hottest loops an index is made unsigned, which spares the test for a negative one.
+unsigned = np.uintp
+
 POOLED_FROM = 1 << 14
 
 # Callers own every array, so the runtime's reference counts (atomic, and paid on each inner call) are left out.

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from lexdb.errors import LexdbError
-from lexdb.text.characters import CODE, MOST_CHARACTERS_PER_BYTE, alphabet
+from lexdb.text.characters import CODE, EMOJI_GLUE, MOST_CHARACTERS_PER_BYTE, alphabet
 from lexdb.text.folding import fold_rows
 from lexdb.text.jit import Array, empty
 from lexdb.text.language import Language, load_language
@@ -103,7 +103,13 @@ class Scanner:
         origins = empty(most, np.int32) if trace else _NO_ORIGINS
         while fold_rows(texts.data, texts.offsets, self._alphabet.tables, characters, origins, row_starts):
             folded = characters[: row_starts[-1]]
-            self._alphabet.learn(np.unique(folded[folded < 0] & CODE).tolist())
+            places = np.flatnonzero(folded < 0)
+            codes = folded[places] & CODE
+            self._alphabet.learn(np.unique(codes).tolist())
+            folded[places] = learned = self._alphabet.tables.characters[codes]
+            # Folding again is needed only if a new character changes the length, or was wrongly given a joiner.
+            if learned.max() < EMOJI_GLUE and not (folded[places + 1] & EMOJI_GLUE).any():
+                break
         return characters[: row_starts[-1]], origins, row_starts
 
 

@@ -20,7 +20,7 @@ from lexdb.text.characters import (
     UPPER,
     WORD,
 )
-from lexdb.text.jit import Array, kernel, step
+from lexdb.text.jit import Array, kernel, step, unsigned
 
 # A token's flags. Punctuation is no token: it sets the first four on the token before it.
 ENDS_CLAUSE = 1
@@ -78,12 +78,12 @@ def key_of(characters: Array, start: int, stop: int) -> np.uint64:
 @step
 def read_word(characters: Array, start: int) -> tuple[int, np.uint64, int]:
     """The end, key and flags of the word at `start`: letters of one script, and digits."""
-    first = characters[start]
+    first = characters[unsigned(start)]
     allowed = first & LETTER | DIGIT if first & LETTER else WORD
     key, at, classes, repeats = KEY_MULTIPLIER, start, 0, 0
     last = before_last = 0
     while True:
-        character = characters[at]
+        character = characters[unsigned(at)]
         if not character & allowed:
             if character == SPACE:
                 break
@@ -104,8 +104,8 @@ def read_word(characters: Array, start: int) -> tuple[int, np.uint64, int]:
 @step
 def may_open_emoticon(characters: Array, at: int, steps: Array) -> bool:
     """Two characters are tested with one branch: a test of the first alone is mispredicted at every "t" and "o"."""
-    state = steps[0, characters[at] & 127]
-    return bool(state * steps[state, characters[at + 1] & 127])
+    state = steps[0, characters[unsigned(at)] & 127]
+    return bool(state * steps[state, characters[unsigned(at + 1)] & 127])
 
 
 @step
@@ -187,8 +187,8 @@ def scan_row(characters: Array, at: int, shapes: Shapes, tokens: Tokens, count: 
     """Append a row's tokens; return the new count and the row's script."""
     first = count
     latin = arabic = other = 0
-    while characters[at]:
-        character = characters[at]
+    while characters[unsigned(at)]:
+        character = characters[unsigned(at)]
         start, stop = at, 0
         if may_open_emoticon(characters, at, shapes.emoticon_steps):
             stop, at = read_emoticon(characters, start, shapes.emoticon_steps)
@@ -223,12 +223,13 @@ def scan_row(characters: Array, at: int, shapes: Shapes, tokens: Tokens, count: 
             at = addresses.handle_end(characters, start + 1) if character == AT else start + 1
             if character != SPACE and count > first:
                 tokens.flags[count - 1] |= punctuation_flags(characters, start)
-            at += characters[at] == SPACE
+            at += characters[unsigned(at)] == SPACE
             continue
-        tokens.keys[count], tokens.flags[count] = key, flags
-        tokens.starts[count], tokens.stops[count] = start, stop
+        slot = unsigned(count)
+        tokens.keys[slot], tokens.flags[slot] = key, flags
+        tokens.starts[slot], tokens.stops[slot] = start, stop
         count += 1
-        at += characters[at] == SPACE
+        at += characters[unsigned(at)] == SPACE
     if count > first:
         tokens.flags[count - 1] |= ENDS_CLAUSE | ENDS_SENTENCE
     return count, main_script(latin, arabic, other)

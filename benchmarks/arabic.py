@@ -1,4 +1,7 @@
-"""El-Gedawy's Tables 9 and 10 on ASTD, and `ar` on ArSarcasm. Usage: arabic.py DATA_FOLDER [tables] [steps] [future] [ar]"""
+"""El-Gedawy's Tables 9 and 10 on ASTD, and `ar` on ArSarcasm.
+
+Usage: arabic.py DATA_FOLDER [tables] [steps] [future] [ar]
+"""
 
 import tempfile
 from pathlib import Path

@@ -12,7 +12,7 @@ from lexdb.classify.lexicon import Lexicon
 from lexdb.classify.rules import NEGATIVE, POSITIVE, UNSCORED
 from lexdb.errors import LexdbError
 from lexdb.text.jit import Array
-from lexdb.text.scanner import Utf8, batches
+from lexdb.text.scanner import batches
 
 try:
     from sklearn.base import BaseEstimator, TransformerMixin
@@ -67,7 +67,7 @@ class LexiconFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def _features(self, texts: pl.Series) -> Array:
         classifier = self.lexicon_.classifier
-        words = classifier.vocabulary.encode(classifier.scan(Utf8.of(texts)))
+        words = classifier.words(texts)
         matches = classifier.match(words)
         verdicts = classifier.judge(words, matches)
         rows = row_numbers(matches.bounds)

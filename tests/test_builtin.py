@@ -16,7 +16,6 @@ PLAIN = {
             "The food was delicious",
             "What a great day!",
             "Thanks, that was really helpful",
-            
         ],
         *[
             "The staff were friendly",

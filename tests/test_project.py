@@ -77,7 +77,9 @@ def test_links_lead_somewhere(path):
 def test_imports_point_one_way():
     for rank, layer in enumerate(LAYERS):
         for path in (ROOT / "lexdb" / layer).rglob("*.py"):
-            modules = [node.module for node in ast.walk(ast.parse(path.read_bytes())) if isinstance(node, ast.ImportFrom)]
+            modules = [
+                node.module for node in ast.walk(ast.parse(path.read_bytes())) if isinstance(node, ast.ImportFrom)
+            ]
             above = tuple(f"lexdb.{name}" for name in LAYERS[rank + 1 :])
             assert [module for module in modules if module.startswith(above)] == [], path
 

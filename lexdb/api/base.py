@@ -53,9 +53,8 @@ class Commands:
         if name in BUILTIN_NAMES and version in (None, load_builtin(name).version):
             return load_builtin(name)
         if not self.path.exists():
-            raise LexdbError(
-                f"no lexicon {quoted(reference)}: it is not built in ({', '.join(BUILTIN_NAMES)}), and there is no store at {self.path}"
-            )
+            where = f"it is not built in ({', '.join(BUILTIN_NAMES)}), and there is no store at {self.path}"
+            raise LexdbError(f"no lexicon {quoted(reference)}: {where}")
         from lexdb.store.snapshots import read_snapshot
 
         with self.store.reading() as session:

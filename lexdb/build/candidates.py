@@ -11,13 +11,11 @@ from lexdb.build.ngrams import candidate_terms, frequent_ngrams
 from lexdb.build.priors import seed_values, term_priors
 from lexdb.build.topics import without_topics
 from lexdb.build.words import CorpusWords, corpus_words
-from lexdb.classify.classifier import Classifier
-from lexdb.classify.rules import Rules
-from lexdb.classify.snapshot import Snapshot
+from lexdb.classify.classifier import finder_of
 from lexdb.classify.terms import term_keys
 from lexdb.text.jit import Array
 from lexdb.text.language import Language
-from lexdb.text.scanner import Utf8, batches
+from lexdb.text.scanner import batches
 from lexdb.text.tokens import SYMBOL
 from lexdb.text.vocabulary import Vocabulary
 
@@ -31,10 +29,15 @@ BASE_PRIOR_SCALE = 0.3  # a fitted base has weighed its priors already
 
 @dataclass(frozen=True)
 class Candidates:
+    """`terms` are in a snapshot's order, with these columns beside `term`, `n` (words) and `symbol`.
+
+    `value` and `subjectivity` are where the fit starts, and `in_base` says that the lexicon being adapted has the term.
+    `freedom` is how far it may stray from its priors, and `alone` how it leans by itself. A phrase that `inherits` is
+    the sum of its words and a part of its own. A term that is not `valued` gets only subjectivity.
+    """
+
     language: Language
-    terms: (
-        pl.DataFrame
-    )  # in a snapshot's order: term, n, symbol, value, subjectivity, in_base, freedom, inherits, valued, alone
+    terms: pl.DataFrame
     priors: Array
     evidence: dict[str, pl.DataFrame]
 
@@ -45,29 +48,13 @@ class Candidates:
 def fit_candidates(job: Job, max_ngram: int, floor: int, keep_topics: bool, fuzzy_priors: bool) -> Candidates:
     words: CorpusWords = job.once(corpus_words, floor, keep_topics)
     ngrams = job.once(frequent_ngrams, max_ngram, floor, keep_topics)
+    # "I" and "my" say that a tweet is personal, and not which way it leans: they get subjectivity and no value.
+    listed = pl.col("word").is_in(list(words.language.stopwords))
+    functional_words = words.table.filter("stopword", ~pl.col("barred"), ~pl.col("cue"), listed)["word"]
     found = candidate_terms(ngrams, MIN_COLLOCATION)
     phrases = _met_in_labelled(job, words.language, found.filter(pl.col("n") > 1))
-    # A name may be any word, so the guard covers what is learned; from a seed only listed topics are taken away.
-    listed = [seed.entries.select("term") for seed in job.word_lists]
-    zero = {"value": 0.0, "subjectivity": 0.0, "in_base": False}
-    inherited = [it.with_columns(**zero) for it in listed]
-    if job.base:
-        inherited.insert(0, job.base.entries.select("term", "value", "subjectivity", in_base=True))
-    # "I" and "my" say that a tweet is personal, and not which way it leans: they get subjectivity and no value.
-    functional_words = words.table.filter(
-        "stopword", ~pl.col("barred"), ~pl.col("cue"), pl.col("word").is_in(list(words.language.stopwords))
-    )["word"]
-    learned = (
-        pl.concat([found.filter(pl.col("n") == 1)["term"], functional_words, phrases]).to_frame().with_columns(**zero)
-    )
-    carried = pl.concat([learned.clear(), *inherited])
-    carried = carried if keep_topics else without_topics(carried, words.language)
-    intensified = pl.col("term").str.extract(r"^(\S+) ").is_in(list(words.language.intensifiers)).fill_null(False)
-    functional = pl.col("term").is_in([*words.language.stopwords, *words.language.contrasts])
-    carried = carried.filter(pl.col("in_base") | ~(functional | intensified))
-    terms = _distinct(
-        pl.concat([carried.filter("in_base"), learned, carried.filter(~pl.col("in_base"))]), words.language
-    )
+    learned = pl.concat([found.filter(pl.col("n") == 1)["term"], functional_words, phrases])
+    terms = _with_seeds_terms(job, words.language, learned, keep_topics)
 
     known = np.any(
         [seed_values(seed, terms["term"]) != 0 for seed in job.word_lists] + [terms["symbol"].to_numpy()], axis=0
@@ -88,15 +75,26 @@ def fit_candidates(job: Job, max_ngram: int, floor: int, keep_topics: bool, fuzz
     return Candidates(words.language, terms, priors, {"ngram_counts": ngrams.drop("candidate")})
 
 
+def _with_seeds_terms(job: Job, language: Language, learned: pl.Series, keep_topics: bool) -> pl.DataFrame:
+    """A seed's word may be a name in this corpus, so from seeds only listed topics are taken away."""
+    zero = {"value": 0.0, "subjectivity": 0.0, "in_base": False}
+    new = learned.to_frame().with_columns(**zero)
+    base = [job.base.entries.select("term", "value", "subjectivity", in_base=True)] if job.base else []
+    carried = pl.concat([new.clear(), *base, *(seed.entries.select("term", **zero) for seed in job.word_lists)])
+    carried = carried if keep_topics else without_topics(carried, language)
+    intensified = pl.col("term").str.extract(r"^(\S+) ").is_in(list(language.intensifiers)).fill_null(False)
+    functional = pl.col("term").is_in([*language.stopwords, *language.contrasts])
+    from_lists = carried.filter(~pl.col("in_base"), ~functional, ~intensified)
+    return _distinct(pl.concat([carried.filter("in_base"), new, from_lists]), language)
+
+
 def _met_in_labelled(job: Job, language: Language, counted: pl.DataFrame) -> pl.Series:
-    """Phrases with enough labels. One that a larger unlabelled corpus hardly has is the labelled set's own boilerplate."""
+    """Phrases with enough labels. One that a larger unlabelled corpus hardly has is the labelled set's boilerplate."""
     phrases, everywhere = counted.sort("term").select("term", "count")
-    finder = Classifier(Snapshot(pl.DataFrame({"term": phrases, "value": 1.0}), language, Rules(classifier="sigmoid")))
+    finder = finder_of(phrases, language)
     counts = np.zeros(len(phrases), np.int64)
     for texts in batches(job.labelled["text"]):
-        counts += np.bincount(
-            finder.match(finder.vocabulary.encode(finder.scan(Utf8.of(texts)))).entries, minlength=len(counts)
-        )
+        counts += np.bincount(finder.match(finder.words(texts)).entries, minlength=len(counts))
     general = (everywhere.to_numpy() >= 2 * counts) | (job.corpus.rows < 10 * job.corpus.labelled)
     return phrases.filter((counts >= LEAST_LABELLED_PHRASES) & general)
 

@@ -14,7 +14,6 @@ from lexdb.classify.rules import Rules
 from lexdb.classify.snapshot import Snapshot
 from lexdb.store.scanned import Chunk
 from lexdb.text.jit import Array
-from lexdb.text.scanner import Utf8
 
 WINDOW = 6
 
@@ -29,7 +28,7 @@ def context_counts(job: Job, words: CorpusWords, terms: pl.Series, contexts: pl.
     places = pl.int_range(len(terms), dtype=pl.Int32, eager=True)
     rows = finder.snapshot.entries["term"].replace_strict(terms, places, default=-1).to_numpy()
     columns = np.full(len(finder.vocabulary), -1, np.int32)
-    columns[finder.vocabulary.encode(finder.scan(Utf8.of(contexts))).ids] = np.arange(len(contexts))
+    columns[finder.words(contexts).ids] = np.arange(len(contexts))
     counts = job.corpus.count("build/context_counts", neighbours=functools.partial(_neighbours, finder, rows, columns))
     cells = counts["weight"].to_numpy().astype(np.float64), (counts["term"].to_numpy(), counts["context"].to_numpy())
     matrix = sparse.csr_array(cells, shape=(len(terms), len(contexts)))

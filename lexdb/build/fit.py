@@ -1,30 +1,26 @@
 """A lexicon fitted to labelled tweets, through the matcher's own output."""
 
-import re
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import polars as pl
-from scipy import sparse
 from threadpoolctl import threadpool_limits
 
 from lexdb.build.candidates import Candidates, fit_candidates
+from lexdb.build.design import pose
 from lexdb.build.job import Built, Job, Method
 from lexdb.build.logistic import Problem, Solution
 from lexdb.build.plain import decisive_alone, plainly_polar, with_plain_emoji
-from lexdb.classify.classifier import Classifier
-from lexdb.classify.matcher import Matches
-from lexdb.classify.rules import NEGATIVE, NEUTRAL, POSITIVE, Rules
+from lexdb.classify.rules import NEGATIVE, POSITIVE, Rules
 from lexdb.classify.snapshot import Snapshot
-from lexdb.errors import LexdbError, quoted
+from lexdb.errors import LexdbError
 from lexdb.evaluate.folds import assign_folds
 from lexdb.progress import progress
 from lexdb.resources import in_parallel
 from lexdb.settings import integer, number, switch, text
 from lexdb.store.scanned import class_numbers
 from lexdb.text.jit import Array
-from lexdb.text.scanner import Utf8, batches
 
 PENALTIES = (300.0, 100.0, 30.0, 15.0, 8.0, 4.0, 2.0, 1.0)
 FOLDS = 4
@@ -58,85 +54,18 @@ def build_fit(job: Job, parameters: FitParameters) -> Built:
         candidates = job.once(
             fit_candidates, parameters.max_ngram, floor, parameters.keep_topics, parameters.fuzzy_priors
         )
-        problem, composition = _problem(job, candidates, parameters)
+        problem, composition = pose(job, candidates, parameters.balance, parameters.corpus_weights)
         penalty = parameters.penalty or _cross_validated_penalty(job, problem)
         rough, _ = problem.solve(penalty)
         # Dropping an entry changes what matches, so what is left is fitted again.
         candidates = candidates.where(_worth_keeping(candidates, rough, parameters.min_value))
-        problem, composition = _problem(job, candidates, parameters)
+        problem, composition = pose(job, candidates, parameters.balance, parameters.corpus_weights)
         solution, _ = problem.solve(penalty)
     snapshot = _snapshot(job, candidates, composition, problem, solution, parameters.min_value)
     summary = (
         f"Fitted to {len(classes):,} labelled tweets in {2 if problem.two_classes else 3} classes, penalty {penalty:g}"
     )
     return Built(snapshot, replace(parameters, penalty=penalty, min_frequency=floor), candidates.evidence, [summary])
-
-
-def _problem(job: Job, candidates: Candidates, parameters: FitParameters) -> tuple[Problem, tuple[Any, Any]]:
-    """Also the matrices that turn the fitted parts into entries: a phrase is its words' sum plus a part of its own."""
-    terms, classes = candidates.terms, class_numbers(job.labelled["label"])
-    matcher = Classifier(Snapshot(terms.select("term", value="valued"), candidates.language, job.rules))
-    inherits = terms["inherits"].to_numpy()
-    parts = Classifier(Snapshot(terms.filter(~inherits).select("term", value="valued"), candidates.language, job.rules))
-    phrases = terms["term"].zip_with(pl.Series(inherits), pl.Series([""] * len(terms)))
-    identity = sparse.eye_array(len(terms), format="csr")
-    own_parts = (sparse.diags_array(terms["valued"].cast(pl.Float64).to_numpy()), identity)
-    composition = [own + it @ identity[~inherits] for own, it in zip(own_parts, _design(parts, phrases), strict=True)]
-    signed, counted = (
-        it @ whole for it, whole in zip(_design(matcher, job.labelled["text"]), composition, strict=True)
-    )
-
-    weights = _tweet_weights(job.labelled, parameters.balance) * _corpus_weights(
-        job.labelled, parameters.corpus_weights
-    )
-    start = Solution(terms["value"].to_numpy(), terms["subjectivity"].to_numpy(), job.rules.lower, job.rules.upper)
-    two_classes = NEUTRAL not in classes
-    problem = Problem(
-        signed,
-        counted,
-        classes,
-        weights,
-        candidates.priors,
-        terms["freedom"].to_numpy(),
-        start,
-        two_classes,
-    )
-    return problem, (composition[0], composition[1])
-
-
-def _tweet_weights(labelled: pl.DataFrame, balance: float) -> Array:
-    """Give every corpus the same mix of classes, or the subjects of a mostly positive one would seem positive."""
-    overall = pl.len().over("label") / pl.len()
-    own = pl.len().over("label", "corpus") / pl.len().over("corpus")
-    weights = labelled.select((overall / own).clip(1 / 3, 3) * overall**-balance).to_series().to_numpy()
-    return np.asarray(weights / weights.mean())
-
-
-def _corpus_weights(labelled: pl.DataFrame, given: str) -> Array:
-    weights, corpora = np.ones(len(labelled)), labelled["corpus"].str.to_lowercase()
-    for pair in filter(None, given.split(",")):
-        name, _, weight = pair.strip().rpartition(":")
-        if name not in corpora or not re.fullmatch(r"\d{1,3}(\.\d+)?", weight):
-            raise LexdbError(
-                f"--set: corpus_weights takes a labelled corpus and a weight, like old:0.3, not {quoted(pair)}"
-            )
-        weights[(corpora == name).to_numpy()] = float(weight)
-    return weights
-
-
-def _design(matcher: Classifier, texts: pl.Series) -> tuple[Any, Any]:
-    """Texts by entries: the sum of each entry's contributions when its value is 1, and its count."""
-    found = [matcher.match(matcher.vocabulary.encode(matcher.scan(Utf8.of(batch)))) for batch in batches(texts)]
-
-    def matrix(matches: Matches, cells: Array) -> Any:
-        return sparse.csr_array(
-            (cells, matches.entries, matches.bounds), (len(matches.bounds) - 1, len(matcher.snapshot.entries))
-        )
-
-    return (
-        sparse.vstack([matrix(it, it.contributions) for it in found], format="csr"),
-        sparse.vstack([matrix(it, np.ones(len(it.entries))) for it in found], format="csr"),
-    )
 
 
 def _cross_validated_penalty(job: Job, problem: Problem) -> float:

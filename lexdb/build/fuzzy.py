@@ -8,7 +8,7 @@ import polars as pl
 from lexdb.build.job import Built, Job, Method
 from lexdb.build.ngrams import frequent_ngrams
 from lexdb.build.words import CorpusWords, corpus_words
-from lexdb.classify.classifier import Classifier, row_numbers
+from lexdb.classify.classifier import Classifier, finder_of, row_numbers
 from lexdb.classify.rules import Rules
 from lexdb.classify.snapshot import MEMBERSHIPS, Snapshot
 from lexdb.errors import LexdbError
@@ -50,7 +50,7 @@ def build_fuzzy(classifier: str, job: Job, parameters: FuzzyParameters) -> Built
 
 def memberships(job: Job, language: Language, terms: pl.Series, sigmoid: bool, floor: int = 1) -> pl.DataFrame:
     """`term`, its occurrences in `positive` and `negative` tweets, and its two memberships."""
-    finder = Classifier(Snapshot(pl.DataFrame({"term": terms, "value": 1.0}), language, Rules(classifier="sigmoid")))
+    finder = finder_of(terms, language)
     counts = job.corpus.count("build/class_counts", occurrences=functools.partial(_occurrences, finder))
     numbered = finder.snapshot.entries.select("term").with_row_index("entry")
     return job.corpus.sql.frame(

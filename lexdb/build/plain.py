@@ -1,4 +1,4 @@
-"""Plain words in short texts. Labelled tweets are long, and a fit to them wants several such words before it decides."""
+"""Plain words in short texts. Labelled tweets are long, and a fit to them wants several before it decides."""
 
 from typing import Any
 

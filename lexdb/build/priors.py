@@ -13,7 +13,7 @@ from lexdb.build.classes import UNDECIDED, afinn_scale, terms_in_tweets
 from lexdb.build.contexts import context_counts
 from lexdb.build.job import Job
 from lexdb.build.words import CorpusWords
-from lexdb.classify.classifier import Classifier
+from lexdb.classify.classifier import Classifier, finder_of
 from lexdb.classify.rules import NEGATIVE, NEUTRAL, POSITIVE, Rules
 from lexdb.classify.snapshot import Snapshot
 from lexdb.store.scanned import NO_LABEL, Chunk
@@ -36,7 +36,7 @@ SEED_SCALE, NEIGHBOUR_SCALE, CONTEXT_SCALE = 3.0, 9.0, 0.5
 def seed_values(seed: Snapshot, terms: pl.Series) -> Array:
     """Each term's value where it is a whole entry of the seed, from -1 to 1."""
     classifier = Classifier(replace(seed, rules=Rules(negation=False, intensification=False)))
-    words = classifier.vocabulary.encode(classifier.scan(Utf8.of(terms)))
+    words = classifier.words(terms)
     matches = classifier.match(words)
     rows = np.flatnonzero(np.diff(matches.bounds) == 1)
     found = matches.bounds[rows]
@@ -89,7 +89,7 @@ def company_pmi(job: Job, words: CorpusWords, terms: pl.Series) -> pl.DataFrame:
 
     Leaving the term's own value out puts a seed's words and all others on one footing.
     """
-    candidates = Classifier(Snapshot(pl.DataFrame({"term": terms, "value": 1.0}), words.language, job.rules))
+    candidates = finder_of(terms, words.language, job.rules)
     judges = job.word_lists or job.seeds[:1]
     own = np.mean([5 * seed_values(seed, candidates.snapshot.entries["term"]) for seed in judges], axis=0)
     view = functools.partial(_company, candidates, list(map(Classifier, judges)), own)

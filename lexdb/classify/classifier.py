@@ -3,15 +3,20 @@
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 from lexdb.classify.fuzzy import match_overlapping, weigh_by_jaccard
 from lexdb.classify.matcher import UNIT_COLUMNS, Matches, match_rows, unit_roles
 from lexdb.classify.phrases import compile_phrases
+from lexdb.classify.rules import Rules
 from lexdb.classify.snapshot import Snapshot
 from lexdb.classify.verdicts import Verdicts, judge_rows
 from lexdb.text.jit import Array, empty
+from lexdb.text.language import Language
 from lexdb.text.scanner import Scan, Utf8
 from lexdb.text.vocabulary import Words
+
+OVERLAPPING = Rules(classifier="sigmoid")
 
 
 class Classifier:
@@ -28,6 +33,9 @@ class Classifier:
 
     def scan(self, texts: Utf8, trace: bool = False) -> Scan:
         return self.vocabulary.scanner.scan(texts, trace)
+
+    def words(self, texts: pl.Series) -> Words:
+        return self.vocabulary.encode(self.scan(Utf8.of(texts)))
 
     def match(self, words: Words, rules: Array | None = None) -> Matches:
         """`rules`, packed, stand in for the snapshot's while they are tuned."""
@@ -70,3 +78,8 @@ class Classifier:
 def row_numbers(bounds: Array) -> Array:
     """The row of each word or match."""
     return np.repeat(np.arange(len(bounds) - 1, dtype=np.int32), np.diff(bounds))
+
+
+def finder_of(terms: pl.Series, language: Language, rules: Rules = OVERLAPPING) -> Classifier:
+    """Finds `terms`, which it numbers in sorted order. By default every occurrence counts, inside a longer term too."""
+    return Classifier(Snapshot(pl.DataFrame({"term": terms, "value": 1.0}), language, rules))

@@ -14,7 +14,7 @@ from lexdb.classify.verdicts import Verdicts, relabel
 from lexdb.evaluate.metrics import quick_f1
 from lexdb.store.scanned import class_numbers
 from lexdb.text.jit import Array
-from lexdb.text.scanner import Utf8, batches
+from lexdb.text.scanner import batches
 
 Point = TypeVar("Point")
 
@@ -56,7 +56,7 @@ def tune(
 ) -> tuple[Snapshot, float]:
     """The snapshot with the rules that do best on `labelled` (`text` and `label`), and their weighted F1."""
     classifier, truth = Classifier(snapshot), class_numbers(labelled["label"])
-    parts = [classifier.vocabulary.encode(classifier.scan(Utf8.of(texts))) for texts in batches(labelled["text"])]
+    parts = [classifier.words(texts) for texts in batches(labelled["text"])]
     banded: dict[Rules, tuple[Rules, float]] = {}
 
     def quality(rules: Rules) -> float:

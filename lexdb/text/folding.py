@@ -53,7 +53,7 @@ def read_entity(data: Array, at: int, end: int, tables: Tables) -> tuple[int, in
     stop = at
     while stop < end and stop - at < LONGEST_ENTITY and data[stop] != SEMICOLON and 32 < data[stop] < 128:
         stop += 1
-    if stop == at or stop == end or data[stop] != SEMICOLON:
+    if not at < stop < end or data[stop] != SEMICOLON:
         return -1, at
     if data[at] != HASH:
         return named_entity(data, at, stop, tables), stop + 1

@@ -36,7 +36,7 @@ def step(function: Function) -> Function:
 
 
 def empty(count: int, dtype: Any) -> Array:
-    """An array for a kernel to fill. Arrow's pool keeps large blocks, where malloc would fault them in anew each batch."""
+    """An array for a kernel to fill. Arrow's pool keeps large blocks, which malloc would fault in each batch."""
     if count < POOLED_FROM:
         return np.empty(count, dtype)
     return np.frombuffer(pa.allocate_buffer(count * np.dtype(dtype).itemsize), dtype)

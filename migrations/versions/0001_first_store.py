@@ -45,7 +45,8 @@ def upgrade() -> None:
         sa.Column(
             "noise",
             sa.String,
-            comment="Why it is left out when learning without labels: empty, retweet, link, degree, number, repeat; or NULL",
+            comment="Why it is left out when learning without labels: "
+            "empty, retweet, link, degree, number, repeat; or NULL",
         ),
         sa.Column("text_key", sa.BigInteger, comment="A hash of the text"),
         sa.Column("wording_key", sa.BigInteger, comment="A hash that near copies of the text tend to share"),

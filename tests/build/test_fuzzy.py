@@ -30,9 +30,12 @@ GRAMS = """
         SELECT term, count(*) FILTER (label = 'positive') AS p, count(*) FILTER (label = 'negative') AS n
         FROM (SELECT label, unnest(grams(text)) AS term FROM training WHERE label <> 'neutral') GROUP BY term
     )
-    SELECT term, p * sum(p + n) OVER () / (2 * sum(p) OVER ()) AS p, n * sum(p + n) OVER () / (2 * sum(n) OVER ()) AS n FROM raw;
+    SELECT term, p * sum(p + n) OVER () / (2 * sum(p) OVER ()) AS p,
+        n * sum(p + n) OVER () / (2 * sum(n) OVER ()) AS n FROM raw;
     CREATE TABLE seen AS
-    SELECT p, n, count(*) AS tf FROM (SELECT unnest(grams('sun sun beach rain mud sun unknown')) AS term) JOIN counts USING (term) GROUP BY term, p, n
+    SELECT p, n, count(*) AS tf
+    FROM (SELECT unnest(grams('sun sun beach rain mud sun unknown')) AS term) JOIN counts USING (term)
+    GROUP BY term, p, n
 """
 TEXT = "sun sun beach rain mud sun unknown"
 
@@ -58,7 +61,8 @@ def test_sigmoid_follows_its_formula(db, formulas):
 def test_jaccard_follows_its_formula(db, formulas, operator):
     lexicon = db.build("fuzzy", "t", method="jaccard", set={"max_ngram": 2, "operator": operator})
     conjunction, disjunction = OPERATORS[operator]
-    similarity = f"SELECT sum({conjunction}) / sum({disjunction}) FROM (SELECT {{}} / (p + n) AS a, tf / max(tf) OVER () AS b FROM seen)"
+    pairs = "SELECT {} / (p + n) AS a, tf / max(tf) OVER () AS b FROM seen"
+    similarity = f"SELECT sum({conjunction}) / sum({disjunction}) FROM ({pairs})"
     expected = formulas(similarity.format("p")) - formulas(similarity.format("n"))
     assert lexicon.score_text(TEXT).score == pytest.approx(expected, abs=1e-4)
     assert lexicon.explain(TEXT)["contribution"].sum() == pytest.approx(expected, abs=1e-4)

@@ -37,7 +37,9 @@ def case_lexica(tmp_path_factory):
 
 
 @pytest.mark.parametrize(
-    "case", [json.loads(line) for line in (CASES / "rules.jsonl").read_text("utf-8").splitlines()], ids=lambda case: case["why"]
+    "case",
+    [json.loads(line) for line in (CASES / "rules.jsonl").read_text("utf-8").splitlines()],
+    ids=lambda case: case["why"],
 )
 def test_model_written_cases(case_lexica, case):
     scores = case_lexica[case["lang"]].score(case["texts"])["sentiment_score"].to_list()

@@ -94,7 +94,8 @@ def check_name(name: str, kind: str = "lexicon") -> str:
 
 
 def read_options(options: dict[str, Any]) -> ReadOptions:
-    return ReadOptions(**options | {"label_map": parse_label_map(options.get("label_map"))})
+    parsed: dict[str, Any] = {"label_map": parse_label_map(options.get("label_map"))}
+    return ReadOptions(**options | parsed)
 
 
 def uses_spark(engine: str, master: str | None) -> bool:

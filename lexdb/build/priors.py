@@ -68,7 +68,7 @@ def term_priors(job: Job, words: CorpusWords, terms: pl.DataFrame) -> tuple[Arra
         )
         pmi, subjectivity = (evidence[name].fill_null(0).to_numpy() / 2 for name in ("pmi", "subjectivity"))
         # PMI is relative to the corpus, where emoji keep happy company; but an emoji speaks for itself.
-        lean = np.log2((evidence["positive"].sum() + 1) / (evidence["negative"].sum() + 1))
+        lean = np.log2((int(evidence["positive"].sum()) + 1) / (int(evidence["negative"].sum()) + 1))
         pmi = np.clip(pmi + symbol * evidence["pmi"].is_not_null().to_numpy() * lean * SYMBOL_LEAN / 2, -1.25, 1.25)
         alone = np.where(symbol & (listed == 0) & bool(job.word_lists), pmi, listed)
         polar = [np.maximum(pmi, 0), np.minimum(pmi, 0)]

@@ -99,5 +99,5 @@ def _forms(job: Job) -> pl.DataFrame:
         pl.concat([unchanged, changed]).group_by("form", "piece").agg(pl.col(_COUNTS).sum(), pl.col("flags").min())
     )
     by_form = by_piece.sort("count", "piece", descending=[True, False]).group_by("form", maintain_order=True)
-    table = by_form.agg(pl.col(_COUNTS).sum(), pl.col("flags").first(), word=pl.col("piece").first())
+    table: pl.DataFrame = by_form.agg(pl.col(_COUNTS).sum(), pl.col("flags").first(), word=pl.col("piece").first())
     return table.sort("count", "word", descending=[True, False])

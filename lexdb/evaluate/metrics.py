@@ -47,7 +47,7 @@ def figures(matrix: Array) -> dict[str, Any]:
     precision, recall, f1, support = class_figures(matrix)
     tweets, present = int(support.sum()), support > 0
     low, high = np.percentile(f1_weighted(_resampled(matrix)), INTERVAL)
-    row = {
+    row: dict[str, Any] = {
         "tweets": tweets,
         "f1_weighted": float(f1_weighted(matrix)),
         "f1_macro": float(f1[present].mean()),

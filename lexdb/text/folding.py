@@ -44,7 +44,7 @@ def named_entity(data: Array, start: int, stop: int, tables: Tables) -> int:
             low = middle + 1
         else:
             high = middle
-    return tables.entity_codes[low] if tables.entity_names[low] == name else -1  # type: ignore[no-any-return]
+    return tables.entity_codes[low] if tables.entity_names[low] == name else -1
 
 
 @step

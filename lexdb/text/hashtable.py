@@ -14,7 +14,7 @@ def find_slot(table: Array, key: np.uint64) -> int:
     slot = np.int64((key * KEY_MULTIPLIER) >> np.uint64(32)) & mask
     while table[slot, 1] != 0 and table[slot, 0] != np.int64(key):
         slot = (slot + 1) & mask
-    return slot  # type: ignore[return-value]
+    return slot
 
 
 @step

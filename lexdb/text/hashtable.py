@@ -14,14 +14,14 @@ def find_slot(table: Array, key: np.uint64) -> int:
     slot = np.int64((key * KEY_MULTIPLIER) >> np.uint64(32)) & mask
     while table[slot, 1] != 0 and table[slot, 0] != np.int64(key):
         slot = (slot + 1) & mask
-    return slot
+    return slot  # type: ignore[return-value]
 
 
 @step
 def find(table: Array, key: np.uint64) -> int:
     """The key's value, or 0. A slot that another thread is filling reads as 0, never as another key's value."""
     slot = find_slot(table, key)
-    return table[slot, 1] if table[slot, 0] == np.int64(key) else 0  # type: ignore[no-any-return]
+    return table[slot, 1] if table[slot, 0] == np.int64(key) else 0
 
 
 @kernel

@@ -48,7 +48,7 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
     def on_start(self, compilation: Any) -> None:
         if not self.given and compilation.data["dispatcher"].py_func.__module__.startswith("lexdb."):
             self.given = True
-            log.info("Compiling for this machine; later runs start at once.")
+            log.info("Compiling for this machine. Each part is compiled once, when it is first used.")
 
     def on_end(self, compilation: Any) -> None:
         pass

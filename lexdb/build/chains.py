@@ -7,8 +7,7 @@ from dataclasses import replace
 import polars as pl
 
 from lexdb.build.job import Job
-from lexdb.classify.classifier import Classifier, row_numbers
-from lexdb.classify.snapshot import Snapshot
+from lexdb.classify.classifier import Classifier, finder_of, row_numbers
 from lexdb.store.scanned import Chunk
 from lexdb.text.language import Language
 
@@ -18,9 +17,9 @@ MOST_TERMS = 40  # of a text, which has the square of this many pairs
 
 def chain_terms(job: Job, language: Language, terms: pl.Series) -> pl.DataFrame:
     """The `term`s that seldom occur without two of the others, nor those without them."""
-    entries = Snapshot(pl.DataFrame({"term": terms, "value": 1.0}), language, replace(job.rules, classifier="sum"))
-    pairs = job.corpus.count("build/pair_counts", LEAST_TWEETS, pairs=functools.partial(_pairs, Classifier(entries)))
-    numbered = entries.entries.select("term").with_row_index("entry")
+    finder = finder_of(terms, language, replace(job.rules, classifier="sum"))
+    pairs = job.corpus.count("build/pair_counts", LEAST_TWEETS, pairs=functools.partial(_pairs, finder))
+    numbered = finder.snapshot.entries.select("term").with_row_index("entry")
     return job.corpus.sql.frame("build/chain_terms", pair_counts=pairs, candidates=numbered)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from lexdb.build.job import Job
-from lexdb.classify.classifier import Classifier, row_numbers
+from lexdb.classify.classifier import Classifier, finder_of, row_numbers
 from lexdb.classify.rules import NEGATIVE, NEUTRAL, POSITIVE, UNSCORED
 from lexdb.classify.snapshot import Snapshot
 from lexdb.store.scanned import NO_LABEL, Chunk
@@ -29,14 +29,12 @@ class Labeller:
     positive_cut: float
     negative_cut: float
 
-    def classes(self, chunk: Chunk) -> Array:
-        classes = chunk.labels.copy()
+    def classes(self, scan: Scan, labels: Array) -> Array:
+        classes = labels.copy()
         for seed in self.seeds:
-            verdicts = seed.verdicts(chunk.scan())
+            verdicts = seed.verdicts(scan)
             scores = verdicts.scores * afinn_scale(seed.snapshot)
-            undecided = (
-                (chunk.labels == NO_LABEL) & (verdicts.labels != UNSCORED) & np.isin(classes, (UNDECIDED, NEUTRAL))
-            )
+            undecided = (labels == NO_LABEL) & (verdicts.labels != UNSCORED) & np.isin(classes, (UNDECIDED, NEUTRAL))
             classes[undecided & (verdicts.labels == NEUTRAL)] = NEUTRAL
             classes[undecided & (scores >= self.positive_cut)] = POSITIVE
             classes[undecided & (scores <= self.negative_cut)] = NEGATIVE
@@ -60,11 +58,9 @@ class ClassCounts:
 
 def class_counts(job: Job, language: Language, terms: pl.Series, labeller: Labeller, smoothing: float) -> ClassCounts:
     """Tweets are cut into their longest candidates, as the classifier will cut them."""
-    candidates = Snapshot(pl.DataFrame({"term": terms, "value": 1.0}), language, replace(job.rules, classifier="sum"))
-    counts = job.corpus.count(
-        "build/class_counts", occurrences=functools.partial(_occurrences, Classifier(candidates), labeller)
-    )
-    numbered = candidates.entries.select("term").with_row_index("entry")
+    candidates = finder_of(terms, language, replace(job.rules, classifier="sum"))
+    counts = job.corpus.count("build/class_counts", occurrences=functools.partial(_occurrences, candidates, labeller))
+    numbered = candidates.snapshot.entries.select("term").with_row_index("entry")
     scored = job.corpus.sql.frame("build/sentiment_pmi", counts=counts, candidates=numbered, smoothing=smoothing)
     tweets = counts.filter(pl.col("entry") < 0).sum()
     return ClassCounts(scored, *(tweets[name].item() for name in ("positive", "negative", "own_labels")))
@@ -89,8 +85,9 @@ def terms_in_tweets(candidates: Classifier, scan: Scan) -> tuple[Array, Array, A
 
 
 def _occurrences(candidates: Classifier, labeller: Labeller, chunk: Chunk) -> pl.DataFrame:
-    rows, entries, _ = terms_in_tweets(candidates, chunk.scan())
+    scan = chunk.scan()
+    rows, entries, _ = terms_in_tweets(candidates, scan)
     rows = np.concatenate([np.arange(len(chunk.labels)), rows])
     entries = np.concatenate([np.full(len(chunk.labels), -1, np.int32), entries])
     own_label = (chunk.labels != NO_LABEL)[rows]
-    return pl.DataFrame({"entry": entries, "class": labeller.classes(chunk)[rows], "own_label": own_label})
+    return pl.DataFrame({"entry": entries, "class": labeller.classes(scan, chunk.labels)[rows], "own_label": own_label})

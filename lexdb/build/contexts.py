@@ -9,9 +9,7 @@ from scipy import sparse
 
 from lexdb.build.job import Job
 from lexdb.build.words import CorpusWords
-from lexdb.classify.classifier import Classifier, row_numbers
-from lexdb.classify.rules import Rules
-from lexdb.classify.snapshot import Snapshot
+from lexdb.classify.classifier import Classifier, finder_of, row_numbers
 from lexdb.store.scanned import Chunk
 from lexdb.text.jit import Array
 
@@ -23,8 +21,7 @@ def context_counts(job: Job, words: CorpusWords, terms: pl.Series, contexts: pl.
 
     Every occurrence of a term counts, inside a longer term too, and the window stays within its tweet.
     """
-    entries = pl.DataFrame({"term": pl.concat([terms, contexts.rename(terms.name)]).unique(), "value": 1.0})
-    finder = Classifier(Snapshot(entries, words.language, Rules(classifier="sigmoid")))
+    finder = finder_of(pl.concat([terms, contexts.rename(terms.name)]).unique(), words.language)
     places = pl.int_range(len(terms), dtype=pl.Int32, eager=True)
     rows = finder.snapshot.entries["term"].replace_strict(terms, places, default=-1).to_numpy()
     columns = np.full(len(finder.vocabulary), -1, np.int32)

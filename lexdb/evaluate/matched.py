@@ -16,7 +16,6 @@ from lexdb.resources import in_parallel
 from lexdb.store.connection import Session
 from lexdb.store.runner import Sql, write_scratch
 from lexdb.store.scanned import NO_LABEL, class_numbers
-from lexdb.text.scanner import Utf8
 
 
 def corpus_tweets(session: Session, corpora: list[str], by: str | None = None) -> Iterable[pl.DataFrame]:
@@ -29,7 +28,7 @@ def corpus_tweets(session: Session, corpora: list[str], by: str | None = None) -
 
 def judge_tweets(classifier: Classifier, tweets: pl.DataFrame) -> tuple[Verdicts, Matches]:
     """As in a build, a tweet that its source marks as another language is left out unless someone labelled it."""
-    words = classifier.vocabulary.encode(classifier.scan(Utf8.of(tweets["text"])))
+    words = classifier.words(tweets["text"])
     matches = classifier.match(words)
     verdicts = classifier.judge(words, matches)
     foreign = (language_codes(pl.col("lang")) != classifier.snapshot.language.code) & pl.col("label").is_null()

@@ -42,6 +42,14 @@ class Columns:
     lang: str | None = None
     short_text: str | None = None  # Twitter's `text` beside `full_text`
 
+    def described(self, storing: bool = True) -> str:
+        """For a summary. Scoring takes only the text and the language, so it does not miss the others."""
+        roles: dict[str, str | None] = {"text": self.text}
+        roles |= {"id": self.id, "time": self.time, "labels": self.label} if storing else {}
+        roles |= {"time of day": self.clock} if self.clock else {}
+        roles |= {"language": self.lang} if self.lang else {}
+        return ", ".join(f"{role} from {quoted(name)}" if name else f"no {role}" for role, name in roles.items())
+
     def texts(self, frame: pl.DataFrame) -> pl.Series:
         texts = frame[self.text].cast(pl.String)
         return texts.fill_null(flattened(frame[self.short_text]).cast(pl.String)) if self.short_text else texts

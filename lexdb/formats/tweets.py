@@ -23,6 +23,7 @@ class TweetFile:
     def __init__(self, source: Source, options: ReadOptions) -> None:
         self.source, self._options = source, options
         self.format = ""
+        self.columns: Columns | None = None  # those taken, once a batch has shown them
 
     def for_scoring(self, whole_records: bool = False) -> Iterator[tuple[Rows, Columns]]:
         """Batches with the file's own columns. A batch with no columns only carries counts."""
@@ -51,6 +52,7 @@ class TweetFile:
             if rows.frame.width and (rows.frame.columns != names or not names):
                 finder = ColumnFinder(self.source, rows.frame, options)
                 columns = finder.for_storing() if storing and len(rows.frame) else finder.for_scoring()
+                self.columns = columns if len(rows.frame) else self.columns or columns
                 names = rows.frame.columns if len(rows.frame) else None  # an empty batch shows too little to settle it
             if rows.frame.width:
                 rows = self._within_limit(rows, columns)

@@ -14,7 +14,9 @@ class Read:
     def __init__(self, name, content=None, **options):
         if content is not None:
             Path(name).write_bytes(content.encode() if isinstance(content, str) else content)
-        batches = list(TweetFile(Source(Path(name)), read_options(options)).for_storing())
+        file = TweetFile(Source(Path(name)), read_options(options))
+        batches = list(file.for_storing())
+        self.columns = file.columns
         frames = [rows.frame.with_columns(line=rows.lines) for rows in batches if len(rows.frame)]
         self.rows = pl.concat(frames).to_dicts() if frames else []
         self.rejects = [reject for rows in batches for reject in rows.rejects]

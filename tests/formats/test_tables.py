@@ -219,3 +219,8 @@ def test_folders_and_globs():
     assert found("d") == ["d/[1].csv", "d/b.csv", "d/in/a.jsonl.gz"]
     assert found("d/**/*.gz", "d/[1].csv") == ["d/in/a.jsonl.gz", "d/[1].csv"]
     assert found("archive") == ["archive/data/tweets.js"]
+
+
+def test_a_file_says_which_columns_it_took(read):
+    found = read("t.csv", "id,tweet,label\n1,hi,pos\n")
+    assert found.columns.described() == "text from 'tweet', id from 'id', no time, labels from 'label'"

@@ -84,6 +84,14 @@ def test_imports_point_one_way():
             assert [module for module in modules if module.startswith(above)] == [], path
 
 
+def test_every_test_file_is_collected():
+    command = [sys.executable, "-m", "pytest", "--collect-only", "-q", "-rs"]
+    shown = subprocess.check_output(command, cwd=ROOT, text=True)
+    with_tests = [it for it in (ROOT / "tests").rglob("*.py") if re.search(r"(?m)^def test_", it.read_text("utf-8"))]
+    assert len(with_tests) > 30
+    assert [it for it in with_tests if it.relative_to(ROOT).as_posix() not in shown] == []
+
+
 def test_help_imports_nothing_heavy():
     code = "import sys, lexdb.cli.app; print({'polars', 'numba', 'duckdb', 'sqlalchemy', 'numpy'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 import regex
 
+from lexdb.text.language import word_list
+
 SAME = {
     **dict.fromkeys("’‘`´", "'"),
     **{"\r": "\n", "،": ",", "؟": "?", "؛": ";", "–": "—", "‼": "!!", "⁉": "!?"},
@@ -91,20 +93,25 @@ def scan(text, language):
     return tokens
 
 
-def longest_units(tokens, known):
+def longest_units(tokens, entries, cues):
     """(start, stop, words) for the whole text: longest phrases first, leftmost among equals, then single words."""
-    spans = [
-        (start, stop)
+    spans = {
+        (start, stop): " ".join(token.text for token in tokens[start:stop])
         for start in range(len(tokens))
         for stop in range(start + 1, len(tokens) + 1)
         if not any(token.after for token in tokens[start : stop - 1])
-        and (stop == start + 1 or " ".join(token.text for token in tokens[start:stop]) in known)
-    ]
+    }
+    inside_cues = {at for (start, stop), words in spans.items() if words in cues for at in range(start + 1, stop)}
+    spans = {
+        (start, stop): words
+        for (start, stop), words in spans.items()
+        if stop == start + 1 or words in cues or (words in entries and not {start, stop} & inside_cues)
+    }
     taken, units = set(), []
     for start, stop in sorted(spans, key=lambda span: (span[0] - span[1], span[0])):
         if not taken & set(range(start, stop)):
             taken |= set(range(start, stop))
-            units.append((start, stop, " ".join(token.text for token in tokens[start:stop])))
+            units.append((start, stop, spans[start, stop]))
     return sorted(units)
 
 
@@ -119,7 +126,26 @@ def score(text, entries, language, rules):
 
 
 def score_sentence(tokens, entries, language, rules):
-    units = longest_units(tokens, {*entries, *language.negators, *language.contrasts, *language.intensifiers})
+    cues = {*language.negators, *word_list("en", "false_negators"), *language.contrasts, *language.intensifiers}
+    bridges = {*language.stopwords, *word_list("en", "bridges"), *" ".join(language.intensifiers).split()}
+    units = longest_units(tokens, entries, cues)
+
+    def last_cue(words):
+        return max((cue for cue in cues if f" {words}".endswith(f" {cue}")), key=len, default=None)
+
+    def first_cue(words):
+        return max((cue for cue in cues if f"{words} ".startswith(f"{cue} ")), key=len, default=None)
+
+    def negates(words):
+        rest, _, last = words.rpartition(" ")
+        through = last in bridges and words not in cues and last_cue(words) in (None, *language.intensifiers)
+        return last_cue(words) in language.negators or (through and negates(rest))
+
+    def turns_before(index):
+        return first_cue(units[index][2]) in language.contrasts
+
+    def turns_after(index):
+        return last_cue(units[index][2]) in language.contrasts and units[index][2] not in cues
 
     def same_clause(first, second):
         return not any(token.after for token in tokens[units[first][1] - 1 : units[second][0]])
@@ -130,30 +156,30 @@ def score_sentence(tokens, entries, language, rules):
     def intensifies(index):
         words = units[index][2]
         before_entry = index + 1 < len(units) and same_clause(index, index + 1) and is_word(index + 1)
-        return words in language.intensifiers and (
+        return last_cue(words) in language.intensifiers and (
             words not in entries or (before_entry and entries.get(units[index + 1][2], 0) != 0)
         )
 
     def negator_of(index):
         for earlier in reversed(range(index)):
-            if units[earlier][2] in language.contrasts or not same_clause(earlier, index):
+            if turns_before(earlier + 1) or turns_after(earlier) or not same_clause(earlier, index):
                 return None
-            if units[earlier][2] in language.negators:
+            if negates(units[earlier][2]):
                 in_scope = units[index][0] < units[earlier][1] + rules.negation_scope
-                return earlier if in_scope and is_word(index) and units[index][2] not in language.negators else None
+                return earlier if in_scope and is_word(index) and not negates(units[index][2]) else None
         return None
 
-    matched = [index for index, unit in enumerate(units) if unit[2] in entries and not intensifies(index)]
+    matched = [at for at, unit in enumerate(units) if unit[2] in entries and not (unit[2] in cues and intensifies(at))]
     at_work = {negator_of(index) for index in matched if entries[units[index][2]]}
-    contrasts = [index for index, unit in enumerate(units) if unit[2] in language.contrasts]
+    contrasts = [at + turns_after(at) for at in range(len(units)) if turns_before(at) or turns_after(at)]
     contributions = []
     for index in matched:
         if index in at_work:
             continue
         intensity, earlier = 1.0, index - 1
         while earlier >= 0 and is_word(index) and intensifies(earlier) and same_clause(earlier, earlier + 1):
-            intensity *= language.intensifiers[units[earlier][2]]
-            earlier -= 1
+            intensity *= language.intensifiers[last_cue(units[earlier][2])]
+            earlier = -1 if earlier in matched else earlier - 1
         intensity *= rules.exclamation if "!" in tokens[-1].after else 1
         intensity *= rules.question if "?" in tokens[-1].after else 1
         if contrasts:

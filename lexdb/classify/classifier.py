@@ -66,7 +66,7 @@ class Classifier:
         return verdicts
 
     def roles(self, words: Words) -> Array:
-        roles = np.empty(len(words.ids), np.uint8)
+        roles = np.empty(len(words.ids), np.uint16)
         unit_roles(words, self._phrases, np.empty((len(roles), UNIT_COLUMNS), np.int32), roles)
         return roles
 

@@ -3,8 +3,11 @@
 from typing import Any, NamedTuple
 
 from lexdb.classify.phrases import (
+    CLOSING_CONTRAST,
     CONTRAST,
+    CUE,
     ENTRY,
+    HOLDS_CUE,
     INTENSIFIER,
     MEANINGFUL,
     NEGATOR,
@@ -19,9 +22,9 @@ from lexdb.text.language import MOST_FACTOR
 from lexdb.text.tokens import ASKED, ENDS_CLAUSE, ENDS_SENTENCE, EXCLAIMED, SYMBOL
 from lexdb.text.vocabulary import Words
 
-# Columns of the scratch array `units`. The first two are by word; the others are lists.
-NODE, LENGTH, PHRASE_START, PHRASE_LENGTHS, NOTABLE = range(5)
-UNIT_COLUMNS = 5
+# Columns of the scratch array `units`. The first three are by word; the others are lists.
+NODE, LENGTH, INSIDE_CUE, PHRASE_START, PHRASE_LENGTHS, NOTABLE = range(6)
+UNIT_COLUMNS = 6
 
 
 class Matches(NamedTuple):
@@ -35,26 +38,36 @@ class Matches(NamedTuple):
 
 
 @step
-def phrase_lengths(words: Words, start: int, phrases: Phrases) -> int:
-    """A bit for the length of each phrase at `start`. A row's last word ends its clause, which ends the loop."""
-    node, at, lengths = words.ids[start], start, 0
-    while node and not words.flags[at] & ENDS_CLAUSE:
+def is_cue(role: int) -> bool:
+    return (role & CUE) != 0 and not role & HOLDS_CUE
+
+
+@step
+def phrase_lengths(words: Words, start: int, phrases: Phrases) -> tuple[int, int]:
+    """A bit for the length of each phrase at `start`, and the last word of the longest cue there."""
+    node, at, lengths, cue_end = words.ids[start], start, 0, 0
+    while node and not words.flags[at] & ENDS_CLAUSE:  # a row's last word ends its clause
         at += 1
         node = next_node(phrases, node, words.ids[at])
         if phrases.roles[node] & MEANINGFUL:
             lengths |= 1 << (at - start + 1)
-    return lengths
+            cue_end = at if is_cue(phrases.roles[node]) else cue_end
+    return lengths, cue_end
 
 
 @step
 def claim_phrase(words: Words, first: int, start: int, length: int, phrases: Phrases, units: Array) -> None:
-    """Make the phrase one unit, unless a longer or earlier one has any of its words."""
+    """Make the phrase one unit, unless a longer or earlier one has any of its words, or it would cut a cue in two."""
     for at in range(start, start + length):
         if units[at - first, LENGTH] != 1:
             return
     node = words.ids[start]
     for at in range(start + 1, start + length):
         node = next_node(phrases, node, words.ids[at])
+    cuts_the_next = not words.flags[start + length - 1] & ENDS_CLAUSE and units[start + length - first, INSIDE_CUE]
+    if (units[start - first, INSIDE_CUE] or cuts_the_next) and not is_cue(phrases.roles[node]):
+        return
+    for at in range(start + 1, start + length):
         units[at - first, LENGTH] = 0
     units[start - first, NODE], units[start - first, LENGTH] = node, length
 
@@ -62,12 +75,14 @@ def claim_phrase(words: Words, first: int, start: int, length: int, phrases: Phr
 @step
 def longest_match(words: Words, first: int, stop: int, phrases: Phrases, units: Array) -> None:
     """Cut a row into units. The longest phrase wins wherever it starts, and the leftmost among equals."""
-    candidates, every_length = 0, 0
+    candidates, every_length, last_in_cue = 0, 0, -1
     for at in range(first, stop):
         word, following = words.ids[unsigned(at)], words.ids[unsigned(min(at + 1, stop - 1))]
         units[unsigned(at - first), NODE], units[unsigned(at - first), LENGTH] = word, 1
+        units[unsigned(at - first), INSIDE_CUE] = at <= last_in_cue
         if phrases.openings[pair_slot(word, following)]:
-            lengths = phrase_lengths(words, at, phrases)
+            lengths, cue_end = phrase_lengths(words, at, phrases)
+            last_in_cue = max(last_in_cue, cue_end)
             if lengths:
                 units[candidates, PHRASE_START], units[candidates, PHRASE_LENGTHS] = at, lengths
                 candidates += 1
@@ -133,22 +148,26 @@ def match_row(
             boost = boost if at == boosted and is_word else 1.0
             if role & CONTRAST:
                 contrast, scope_end = count, -1
-            if role & TRAILING_INTENSIFIER and at == boostable:
-                matches.intensities[count - 1] = min(
-                    matches.intensities[count - 1] * phrases.factors[node], MOST_FACTOR
-                )
-                boostable = after
-            elif role & INTENSIFIER and (not role & ENTRY or valued_word_follows(words, first, after, phrases, units)):
-                boost, boosted = min(boost * phrases.factors[node], MOST_FACTOR), after
-            elif role & ENTRY:
+            trails = (role & TRAILING_INTENSIFIER) != 0 and at == boostable
+            leads = (role & INTENSIFIER) != 0 and not trails
+            if trails:
+                boosted_match = matches.intensities[count - 1] * phrases.factors[node]
+                matches.intensities[count - 1], boostable = min(boosted_match, MOST_FACTOR), after
+            elif leads and role & ENTRY:
+                leads = valued_word_follows(words, first, after, phrases, units)
+            if role & ENTRY and (role & HOLDS_CUE or not (trails or leads)):
                 negated = at < scope_end and is_word and not role & NEGATOR
                 if negated and negator >= 0 and role & VALUED:
                     matches.entries[negator] = -1
                 slot = unsigned(count)
                 matches.entries[slot], matches.starts[slot], matches.stops[slot] = phrases.entries[node], at, after
                 matches.intensities[slot], matches.negated[slot] = boost, negated
-                count += 1
+                count, boost = count + 1, 1.0
                 boostable = after if is_word & ((role & VALUED) != 0) else -1
+            if leads:
+                boost, boosted = min(boost * phrases.factors[node], MOST_FACTOR), after
+            if role & CLOSING_CONTRAST:
+                contrast, scope_end = count, -1
             if role & NEGATOR:
                 scope_end = after + rules.negation_scope
                 negator = count - 1 if count > sentence and matches.starts[count - 1] == at else -1

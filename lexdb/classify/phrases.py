@@ -1,5 +1,6 @@
 """A snapshot's entries and cue words as one trie over word ids."""
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -7,6 +8,8 @@ import numpy as np
 from lexdb.classify.snapshot import MEMBERSHIPS, Snapshot
 from lexdb.text.hashtable import find, new_table
 from lexdb.text.jit import Array, step
+from lexdb.text.language import word_list
+from lexdb.text.scanner import Utf8
 from lexdb.text.vocabulary import Vocabulary
 
 MOST_WORDS = 30  # in a term: the lengths that match at one place are bits of an integer
@@ -19,8 +22,12 @@ NEGATOR = 4
 CONTRAST = 8
 INTENSIFIER = 16
 TRAILING_INTENSIFIER = 32
-CONTINUES = 64  # a longer phrase starts with these words
+FALSE_NEGATOR = 64  # holds a negator, and negates nothing
+CLOSING_CONTRAST = 128  # an entry that ends in a contrast word
+HOLDS_CUE = 256  # an entry that has its cue roles from its first or last words, and counts as well
+CONTINUES = 512  # a longer phrase starts with these words
 MEANINGFUL = CONTINUES - 1
+CUE = NEGATOR | CONTRAST | INTENSIFIER | TRAILING_INTENSIFIER | FALSE_NEGATOR
 
 
 class Phrases(NamedTuple):
@@ -50,6 +57,7 @@ def compile_phrases(snapshot: Snapshot) -> tuple[Vocabulary, Phrases]:
     cues = [(word, CONTRAST, 1.0) for word in language.contrasts]
     if rules.negation:
         cues += [(word, NEGATOR, 1.0) for word in language.negators]
+        cues += [(it, FALSE_NEGATOR, 1.0) for it in word_list(language.code, "false_negators") if language.negators]
     if rules.intensification:
         cues += [(word, INTENSIFIER, factor) for word, factor in sorted(language.intensifiers.items())]
         cues += [(word, TRAILING_INTENSIFIER, it) for word, it in sorted(language.trailing_intensifiers.items())]
@@ -63,19 +71,48 @@ def compile_phrases(snapshot: Snapshot) -> tuple[Vocabulary, Phrases]:
 
     size = len(vocabulary) + len(edges)
     numbers = snapshot.entries.select("value", "subjectivity", *MEMBERSHIPS).fill_null(0).to_numpy(order="c")
-    roles, entries, factors = np.zeros(size, np.uint8), np.zeros(size, np.int32), np.ones(size)
+    roles, entries, factors = np.zeros(size, np.uint16), np.zeros(size, np.int32), np.ones(size)
     entries[nodes[: len(terms)]] = np.arange(len(terms))
     roles[nodes[: len(terms)]] = np.where(numbers[:, 0] != 0, ENTRY | VALUED, ENTRY)
     for node, (_, role, factor) in zip(nodes[len(terms) :], cues, strict=True):
         roles[node] |= role
         factors[node] = factor if role & (INTENSIFIER | TRAILING_INTENSIFIER) else factors[node]
+    roles[0] = 0
+    bridges = [*language.stopwords, *word_list(language.code, "bridges"), *language.intensifiers]
+    _lend_cues(vocabulary, nodes, bridges, roles, factors)
     keys = np.array(list(edges), np.uint64)
     roles[keys >> np.uint64(32)] |= CONTINUES
-    roles[0] = 0
     openings = np.zeros(PAIR_SLOTS, np.bool_)
     openings[pair_slot.py_func(keys >> np.uint64(32), keys & np.uint64(0xFFFFFFFF))] = True  # type: ignore[attr-defined]
     table = new_table(keys, np.array(list(edges.values())))
     return vocabulary, Phrases(table, openings, roles, entries, factors, np.array(numbers, np.float64, order="C"))
+
+
+def _lend_cues(vocabulary: Vocabulary, nodes: Array, bridges: list[str], roles: Array, factors: Array) -> None:
+    """An entry does not take a cue for itself: "was not" still negates the next word, and "but sadly" still turns."""
+    ids, bounds = vocabulary.terms.ids.tolist(), vocabulary.terms.bounds.tolist()
+    spelled = {node: tuple(ids[bounds[term] : bounds[term + 1]]) for term, node in enumerate(nodes.tolist()) if node}
+    cues = {spelled[node]: node for node in np.flatnonzero(roles & CUE).tolist() if node}
+    cue_words = {word for words in cues for word in words}
+    bridging = set(vocabulary.encode(vocabulary.scanner.scan(Utf8.of_few(bridges))).ids.tolist())
+
+    def longest_cue(parts: Iterable[tuple[int, ...]]) -> int:
+        return next((cues[part] for part in parts if part in cues), 0)
+
+    def closing(words: tuple[int, ...]) -> int:
+        return longest_cue(words[start:] for start in range(len(words)))
+
+    for node, words in spelled.items():
+        if cue_words.isdisjoint(words) or words in cues:
+            continue
+        first, last = longest_cue(words[:stop] for stop in range(len(words), 0, -1)), closing(words)
+        lent = roles[first] & (CONTRAST | TRAILING_INTENSIFIER) | roles[last] & INTENSIFIER
+        lent |= CLOSING_CONTRAST if roles[last] & CONTRAST else 0
+        factors[node] = factors[last if lent & INTENSIFIER else first]
+        while len(words) > 1 and words[-1] in bridging and not roles[closing(words)] & (NEGATOR | FALSE_NEGATOR):
+            words = words[:-1]
+        lent |= roles[closing(words)] & NEGATOR
+        roles[node] |= lent | HOLDS_CUE if lent else 0
 
 
 def _paths(vocabulary: Vocabulary) -> tuple[Array, dict[int, int]]:

@@ -16,13 +16,15 @@ CASES = Path(__file__).parents[1] / "cases"
 ENTRIES = {
     **{"good": 2, "bad": -2, "fun": 1.5, "kind": 1, "pretty": 1, "no": -1, "plain": 0, ":(": -2, "😀": 3},
     **{"no fun": -3, "fun day": 2.5, "day of good fun": 4, "good fun": 0.5, "bad bad": -5},
+    **{"day not": -0.5, "not even": -0.25, "fun so": 0.75, "fun but": 1.25, "but bad": -1.75, "only good": 3.5},
 }
 WORDS = [*ENTRIES, "day", "of", "the", "not", "no one", "very", "slightly", "kind of", "but", ",", ".", "!", "?"]
+WORDS += ["only", "or", "no doubt", "even"]
 LEXICA = [synthetic.lexicon(ENTRIES), synthetic.lexicon(ENTRIES, rules="paper", negation_scope=2)]
 
 
 @pytest.mark.parametrize("lexicon", LEXICA, ids=["default", "paper"])
-@settings(max_examples=500, derandomize=True, deadline=None, database=None)
+@settings(max_examples=1000, derandomize=True, deadline=None, database=None)
 @given(text=st.lists(st.sampled_from(WORDS), max_size=10).map(" ".join))
 def test_agrees_with_the_oracle(lexicon, text):
     expected = oracle.score(text, ENTRIES, lexicon.snapshot.language, lexicon.snapshot.rules)

@@ -47,7 +47,9 @@ def result_frame(verdicts: Verdicts, lexicon: str) -> pl.DataFrame:
         column(pa.int32(), matches),
         column(pa.string_view(), _string_views([reference]).repeat(rows), reference),
     ]
-    return pl.DataFrame(pa.RecordBatch.from_arrays(columns, list(RESULT_SCHEMA)))
+    # Copied, because freeing Python's memory takes the GIL. Polars frees on its threads while `pickle` holds the GIL.
+    batch = pa.RecordBatch.from_arrays(columns, list(RESULT_SCHEMA))
+    return pl.DataFrame(batch.copy_to(pa.default_cpu_memory_manager()))
 
 
 def emptied(results: pl.DataFrame, unscored: Array) -> pl.DataFrame:

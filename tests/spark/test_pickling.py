@@ -1,0 +1,18 @@
+"""Results cross between processes, as on Spark or in a pool. This needs no Spark."""
+
+import subprocess
+import sys
+
+# Polars aligns the columns' chunks as it pickles, and frees the old ones on its own threads.
+PROGRAM = """
+import pickle, lexdb, polars as pl
+texts = pl.concat([pl.Series("text", ["good"] * rows) for rows in (3000, 7000)], rechunk=False)
+lexicon = lexdb.load("afinn")
+for _ in range(20):
+    pickled = pickle.dumps(texts.to_frame().hstack(lexicon.score(texts)))
+print((pickle.loads(pickled)["sentiment_label"] == "positive").sum())
+"""
+
+
+def test_results_beside_a_frame_of_several_chunks_are_pickled_without_a_deadlock():
+    assert subprocess.check_output([sys.executable, "-c", PROGRAM], text=True, timeout=180) == "10000\n"

@@ -44,7 +44,7 @@ class SparkCorpus(ScannedCorpus):
         with self._in_partitions(step, inputs) as (rows, types):
             keys = [name for name in types if name not in counts]
             totals = rows.groupBy(*keys).agg(*(column.sum(name).alias(name) for name in counts))
-            return partitions.restored(pl.DataFrame(totals.where(totals["count"] >= floor).toArrow()), types)
+            return partitions.restored(pl.DataFrame(totals.where(totals[counts[0]] >= floor).toArrow()), types)
 
     def _spell(self, counted: pl.DataFrame) -> pl.DataFrame:
         # The step takes minima, so it may be run again on its own results. It drops `key`, and keeps a copy.
@@ -67,12 +67,11 @@ class SparkCorpus(ScannedCorpus):
 
 
 def additive_columns(step: str) -> list[str]:
-    """The columns of a counting step that add up over partitions. The others are its keys."""
-    text = re.sub(r"--.*", "", sql_text(step))
-    counts = re.findall(r"\bcount\(\*\)(?: FILTER \(.*?\))? AS (\w+)", text)
-    if "count" not in counts or text.count("SELECT") > 1 or not text.rstrip().endswith("HAVING count(*) >= $floor"):
+    """The columns that a step's header says add up. The floor applies to the first, and the unnamed are its keys."""
+    declared = re.search(r"^-- Adds up over partitions: (.+)$", sql_text(step), re.MULTILINE)
+    if not declared:
         raise LexdbError(f"sql/{step}.sql cannot be added up over partitions; use the local engine")
-    return counts
+    return declared[1].split(", ")
 
 
 class SparkInput:

@@ -1,5 +1,6 @@
 -- How often each spelling occurs, and how it is written. One row for each spelling.
 -- `inner_count` leaves out the places where any word may have a capital: sentence starts, headlines and shouting.
+-- Adds up over partitions: count, inner_count, capitalised, hashtags
 SELECT
     key,
     count(*) AS count,

@@ -50,7 +50,7 @@ def test_only_additive_steps_are_spread():
     pytest.importorskip("pyspark")
     from lexdb.spark.corpus import additive_columns
 
-    assert additive_columns("build/class_counts") == ["positive", "negative", "neutral", "own_labels", "count"]
+    assert additive_columns("build/class_counts") == ["count", "positive", "negative", "neutral", "own_labels"]
     with pytest.raises(LexdbError, match="cannot be added up"):
         additive_columns("build/spellings")
 

@@ -166,11 +166,15 @@ def _expand(name: str) -> list[Path]:
 
 
 def _data_files(folder: Path) -> list[Path]:
+    return files_of_posts(folder, filter(Path.is_file, folder.rglob("*")))
+
+
+def files_of_posts(folder: Path, every_file: Iterable[Path]) -> list[Path]:
+    """Which of the files below a folder are read, and in what order. Only their names decide."""
     files = [
         path
-        for path in sorted(folder.rglob("*"))
-        if path.is_file()
-        and not any(part.startswith((".", "~$", "__MACOSX")) for part in path.relative_to(folder).parts)
+        for path in sorted(every_file)
+        if not any(part.startswith((".", "~$", "__MACOSX")) for part in path.relative_to(folder).parts)
     ]
     data = [path for path in files if format_suffix(path) in (*FORMATS, ".txt") or path.suffix in COMPRESSIONS]
     # An account's archive holds its posts among dozens of files about other things.

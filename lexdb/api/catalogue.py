@@ -93,17 +93,24 @@ class Catalogue(Building):
         files = (file.name for file in (resources.files("lexdb.sql") / "audits").iterdir())
         audits = sorted(name.removesuffix(".sql") for name in files if name.endswith(".sql"))
         with self.store.reading() as session:
-            faults = {audit: session.sql.frame(f"audits/{audit}")["fault"].head(10).to_list() for audit in audits}
+            found = {audit: session.sql.frame(f"audits/{audit}")["fault"] for audit in audits}
+            faults = {audit: rows.head(10).fill_null("a row with no name").to_list() for audit, rows in found.items()}
             snapshots = session.sql.frame("catalogue/list").filter(kind="lexicon")
             for name, version in snapshots.select("name", "version").rows():
                 try:
                     whole = has_snapshot(session, read_snapshot(session, name, version))
-                except (ValueError, TypeError, KeyError, LexdbError, pl.exceptions.PolarsError):
-                    whole = False
-                faults[f"hash of {name}@{version}"] = [] if whole else ["its content has been changed"]
-        return pl.DataFrame(
-            [{"check": name, "ok": not found, "faults": ", ".join(found)} for name, found in faults.items()]
-        )
+                    fault = None if whole else "its content has been changed"
+                except (
+                    LexdbError,
+                    ValueError,
+                    TypeError,
+                    KeyError,
+                    AttributeError,
+                    pl.exceptions.PolarsError,
+                ) as error:
+                    fault = str(error) if isinstance(error, LexdbError) else "it cannot be read"
+                faults[f"hash of {name}@{version}"] = [fault] if fault else []
+        return pl.DataFrame([{"check": name, "ok": not its, "faults": ", ".join(its)} for name, its in faults.items()])
 
     def list(self) -> pl.DataFrame:
         """The store's corpora and snapshots, and the built-in lexica."""

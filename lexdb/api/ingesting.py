@@ -2,11 +2,13 @@
 
 import functools
 from collections import Counter
+from collections.abc import Iterator
 from typing import Any
 
 import polars as pl
 
 from lexdb.api.base import Commands, check_name, read_options
+from lexdb.classify.rules import LABELS
 from lexdb.errors import LexdbError, quoted
 from lexdb.formats.sources import Paths, find_sources
 from lexdb.progress import log
@@ -55,8 +57,15 @@ class Ingesting(Commands):
                 elif lang not in (None, known):
                     raise LexdbError(f"corpus {quoted(corpus)} is {known}, not {lang}; ingest into another --corpus")
                 summaries = ingestion.store(session, staged)
+                overruled = replace and session.sql.frame("ingest/overruled_labels", corpus=corpus).item()
         for summary in summaries:
             log.info("%s", _sentence(summary))
+            for line in _details(summary):
+                log.info("  %s", line)
+        if overruled:
+            log.warning(
+                "%s", f"Tweets whose label overrules an earlier file's: {overruled:,} (see the table shared_rows)"
+            )
         return pl.DataFrame(summaries)
 
 
@@ -65,3 +74,14 @@ def _sentence(summary: dict[str, Any]) -> str:
     text += f" ({summary['skipped_as']})" if summary["skipped"] else ""
     text += f", {summary['rejected']:,} rejected" + (" (see the table rejected_rows)" if summary["rejected"] else "")
     return text + (f". Marked as noise: {summary['noise_as']}" if summary["noise"] else "")
+
+
+def _details(summary: dict[str, Any]) -> Iterator[str]:
+    if summary["columns"]:
+        yield f"Columns: {summary['columns']}"
+    if any(summary[label] for label in LABELS):
+        yield "Labels: " + ", ".join(f"{summary[label]:,} {label}" for label in LABELS)
+    if summary["labels_filled"]:
+        yield f"Stored tweets that had no label and took this file's: {summary['labels_filled']:,}"
+    if summary["ids_reused"]:
+        yield f"Stored as new, since the corpus has their ids with other texts: {summary['ids_reused']:,}"

@@ -19,7 +19,7 @@ from lexdb.text.language import Language
 
 STAGED = pa.schema(
     dict.fromkeys(("id", "lang", "text", "label"), pa.string())
-    | dict.fromkeys(("text_key", "wording_key", "script", "file", "start", "place"), pa.int64())
+    | dict.fromkeys(("text_key", "wording_key", "script", "time", "file", "start", "place"), pa.int64())
 )
 CHUNKS = pa.schema({"rows": pa.int64(), "labelled": pa.int64(), "chunk": pa.binary()})
 REJECTED = -1  # the `script` of a row that stands for a broken record
@@ -35,6 +35,7 @@ def stage(reader: SplitReader, batches: Iterable[pa.RecordBatch]) -> Iterator[pa
                 yield pa.RecordBatch.from_pylist([{"script": REJECTED}] * len(rows.rejects), STAGED)
             if len(rows.frame):
                 places: dict[str, Any] = {
+                    "time": pl.col("created_at").dt.epoch("us"),
                     "file": split.file,
                     "start": split.start,
                     "place": pl.int_range(pl.len()) + place,
@@ -54,6 +55,7 @@ def scan(language: Language, limits: Resources, batches: Iterable[pa.RecordBatch
                 writer.write_batch(batch.cast(STAGED))
         sql.execute("spark/stage_partition", arrived=str(arrived), staged=str(staged))
         sql.connection.execute(str(sa.schema.CreateTable(schema.tweets)))
+        sql.execute("ingest/match_copies", parts=[str(staged)], corpus=_CORPUS, overrule=False)
         sql.execute("ingest/add_tweets", parts=[str(staged)], corpus=_CORPUS, source_id=1, first_id=1)
         held_out = pl.DataFrame(schema={"text_key": pl.Int64})
         tweets = sql.batches("corpus/learnable", corpora=[_CORPUS], held_out=held_out, lang=language.code)

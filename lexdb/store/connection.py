@@ -5,7 +5,9 @@ import re
 import secrets
 import shutil
 import tempfile
+import threading
 import time
+import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -20,9 +22,11 @@ from lexdb.formats.files import is_duckdb_file, whole_file
 from lexdb.progress import log
 from lexdb.resources import Resources
 from lexdb.store.runner import SETTINGS, Sql, machine_faults
+from lexdb.store.turns import turn_at
 
-REVISION = "0001"
+REVISION = "0002"
 LOCK_WAIT_SECONDS = 3.0
+_CONFIGURING = threading.Lock()  # readers in one process share their settings
 
 
 @dataclass(frozen=True)
@@ -36,14 +40,14 @@ class Session:
 class Store:
     def __init__(self, path: Path, limits: Resources) -> None:
         self.path, self._limits = path, limits
+        self._stand_ins: dict[int, Path] = {}
 
     def exists(self) -> bool:
         return self.path.exists()
 
     @contextmanager
     def reading(self) -> Iterator[Session]:
-        self.require()
-        with self._transaction(self.path, read_only=True) as session:
+        with self._transaction(self.require(), read_only=True) as session:
             yield session
 
     @contextmanager
@@ -54,43 +58,67 @@ class Store:
         with self._transaction(self.path, read_only=False) as session:
             yield session
 
-    def require(self) -> None:
-        """Look read-only first: opening for writing can change a file that turns out not to be ours."""
+    def require(self) -> Path:
+        """The file to read. Look read-only first: opening for writing can change one that turns out not to be ours."""
         if not self.exists():
             raise LexdbError(f"{self.path}: no such store. Make one with `lexdb ingest`, or name yours with --db")
         revision = None
         if is_duckdb_file(self.path):
             with self._transaction(self.path, read_only=True) as session:
-                tables = {row[0] for row in session.sql.connection.execute("SHOW TABLES").fetchall()}
-                if {"alembic_version", "lexicon_versions"} <= tables:
-                    revision = session.core.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
+                revision = _revision(session)
         if revision is None:
             raise LexdbError(f"{self.path}: not a lexdb store, so it was left alone. Name another with --db")
-        if revision != REVISION:
-            self._migrate(revision)
+        return self.path if revision == REVISION else self._migrated(revision)
 
-    def _migrate(self, revision: str) -> None:
+    def _migrated(self, revision: str) -> Path:
         from lexdb.store import upgrading
 
         if revision not in upgrading.known_revisions():
             raise LexdbError(f"{self.path}: a newer lexdb made this store (revision {revision}); upgrade lexdb")
+        if not all(os.access(it, os.W_OK) for it in (self.path, self.path.parent)):
+            return self._stand_in(revision)
         backup = self.path.with_name(f"{self.path.name}.{revision}.{time.strftime('%Y%m%d-%H%M%S')}.backup")
-        self._copy_to(backup)
+        if self._copy_to(backup, revision):
+            self._upgrade(self.path)
+            log.info("%s: migrated to this release; the old store is kept as %s", self.path, backup.name)
+        return self.path
+
+    def _stand_in(self, revision: str) -> Path:
+        """An older store that may only be read is read through a migrated copy, which lasts as long as this object."""
+        changed = self.path.stat().st_mtime_ns
+        if changed not in self._stand_ins:
+            folder = tempfile.mkdtemp(prefix="lexdb-")
+            weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
+            copy = Path(folder, self.path.name)
+            if not self._copy_to(copy, revision):
+                return self.path
+            for file in copy.parent.iterdir():
+                file.chmod(0o600)
+            self._upgrade(copy)
+            self._stand_ins[changed] = copy
+        return self._stand_ins[changed]
+
+    def _upgrade(self, path: Path) -> None:
+        from lexdb.store import upgrading
+
         try:
-            with self._transaction(self.path, read_only=False) as session:
+            with self._transaction(path, read_only=False) as session:
                 upgrading.upgrade(session.core)
         except (sa.exc.DBAPIError, duckdb.Error) as error:
             raise LexdbError(f"{self.path}: cannot be migrated ({_first_line(error)}). It is as it was") from None
-        log.info("%s: migrated to this release; the old store is kept as %s", self.path, backup.name)
 
-    def _copy_to(self, backup: Path) -> None:
+    def _copy_to(self, backup: Path, revision: str) -> bool:
+        """False if another command has migrated the store meanwhile."""
         # The read lock keeps writers out. Commits not yet checkpointed are in the log.
-        with self._transaction(self.path, read_only=True):
+        with self._transaction(self.path, read_only=True) as session:
+            if _revision(session) != revision:
+                return False
             for ending in (".wal", ""):
                 if (original := Path(f"{self.path.resolve()}{ending}")).exists():
                     with original.open("rb") as file, whole_file(Path(f"{backup}{ending}")) as copy:
                         shutil.copymode(original, copy.name)
                         shutil.copyfileobj(file, copy)
+        return True
 
     def _create(self) -> None:
         from lexdb.store import upgrading
@@ -117,9 +145,11 @@ class Store:
     def _transaction(self, path: Path, read_only: bool) -> Iterator[Session]:
         url = sa.URL.create("duckdb", database=str(path.absolute()))
         engine = sa.create_engine(url, poolclass=sa.NullPool, connect_args={"read_only": read_only})
-        with machine_faults(self.path), self._connect(engine) as connection, connection.begin():
+        turn = turn_at(path, writes=not read_only)
+        with turn, machine_faults(self.path), self._connect(engine) as connection, connection.begin():
             driver: Any = connection.connection.driver_connection
-            self._configure(driver, read_only)
+            with _CONFIGURING:
+                self._configure(driver, read_only)
             yield Session(connection, Sql(driver))
 
     def _configure(self, driver: duckdb.DuckDBPyConnection, read_only: bool) -> None:
@@ -132,7 +162,7 @@ class Store:
             driver.execute("SET temp_directory = ?", [spill])
 
     def _connect(self, engine: sa.Engine) -> sa.Connection:
-        deadline = time.monotonic() + LOCK_WAIT_SECONDS
+        deadlines: dict[str, float] = {}  # for each holder, so that a queue of brief ones is waited out
         while True:
             try:
                 return engine.connect()
@@ -140,10 +170,17 @@ class Store:
                 holder = _lock_holder(str(error))
                 if holder is None:
                     raise LexdbError(f"{self.path}: cannot be opened ({_first_line(error)})") from None
-                if time.monotonic() > deadline:
+                if time.monotonic() > deadlines.setdefault(holder, time.monotonic() + LOCK_WAIT_SECONDS):
                     message = f"the store is locked by {holder}. Try again when it has finished"
                     raise LexdbError(f"{self.path}: {message}") from None
             time.sleep(0.1)
+
+
+def _revision(session: Session) -> str | None:
+    tables = {row[0] for row in session.sql.connection.execute("SHOW TABLES").fetchall()}
+    if not {"alembic_version", "lexicon_versions"} <= tables:
+        return None
+    return session.core.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
 
 
 def _lock_holder(message: str) -> str | None:

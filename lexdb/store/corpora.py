@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from lexdb.errors import LexdbError, listed, quoted
 from lexdb.store import schema
 from lexdb.store.connection import Session
-from lexdb.store.schema import corpora, rejected_rows, sources, tweets
+from lexdb.store.schema import corpora, rejected_rows, shared_rows, sources, tweets
 
 
 def corpus_languages(session: Session) -> dict[str, str]:
@@ -35,15 +35,24 @@ def labelled_tweets(session: Session, names: Sequence[str]) -> pl.DataFrame:
     return session.sql.frame("corpus/labelled", corpora=list(names))
 
 
-def drop_sources(session: Session, source_ids: Sequence[int]) -> None:
-    their_tweets = sa.select(tweets.c.tweet_id).where(tweets.c.source_id.in_(source_ids))
-    session.core.execute(schema.scores.delete().where(schema.scores.c.tweet_id.in_(their_tweets)))
-    for table in (tweets, rejected_rows, sources):
-        session.core.execute(table.delete().where(table.c.source_id.in_(source_ids)))
+def drop_sources(session: Session, corpus: str, source_ids: Sequence[int]) -> None:
+    """Always within one corpus: 0.1.0's threads could give two corpora's files and tweets the same numbers."""
+
+    def delete(table: sa.Table, which: sa.ColumnElement[bool]) -> None:
+        session.core.execute(table.delete().where(table.c.corpus == corpus, which))
+
+    their_tweets = sa.select(tweets.c.tweet_id).where(tweets.c.corpus == corpus, tweets.c.source_id.in_(source_ids))
+    for table in (schema.scores, shared_rows):
+        delete(table, table.c.tweet_id.in_(their_tweets))
+    for table in (shared_rows, tweets, sources):
+        delete(table, table.c.source_id.in_(source_ids))
+    rejecters = sa.select(sources.c.source_id).where(sources.c.rows_rejected > 0)
+    session.core.execute(rejected_rows.delete().where(rejected_rows.c.source_id.not_in(rejecters)))
 
 
 def drop_corpus(session: Session, name: str) -> None:
-    drop_sources(session, list(session.core.scalars(sa.select(sources.c.source_id).where(sources.c.corpus == name))))
-    for table in schema.RESULTS:
+    for table in (*schema.RESULTS, shared_rows, tweets):
         session.core.execute(table.delete().where(table.c.corpus == name))
+    source_ids = session.core.scalars(sa.select(sources.c.source_id).where(sources.c.corpus == name))
+    drop_sources(session, name, list(source_ids))
     session.core.execute(corpora.delete().where(corpora.c.name == name))

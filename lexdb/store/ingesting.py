@@ -10,9 +10,12 @@ from typing import Any
 import polars as pl
 import sqlalchemy as sa
 
+from lexdb.classify.rules import LABELS
+from lexdb.errors import LexdbError, quoted
 from lexdb.formats.rows import ReadOptions, Reject
 from lexdb.formats.sources import STDIN, Source
 from lexdb.store.connection import Session
+from lexdb.store.copies import refuse_edits, refuse_other_labels, settle
 from lexdb.store.corpora import drop_sources
 from lexdb.store.schema import sources, tweets
 from lexdb.store.snapshots import now
@@ -45,20 +48,32 @@ class Ingestion:
         return list(session.core.execute(query))
 
     def store(self, session: Session, files: list[StagedFile]) -> list[Summary]:
+        known = self.known(session)
+        if len({row.source_id for row in known}) < len(known):
+            damage = "two of its files have one number (see `lexdb check`)"
+            raise LexdbError(f"corpus {quoted(self.corpus)} is damaged: {damage}. Drop it, and ingest its files again")
         hashes, paths = {file.sha256 for file in files}, {_path(it.source) for it in files if it.source.rereadable}
-        old = [row.source_id for row in self.known(session) if row.sha256 in hashes or row.path in paths]
-        if not (self.replace and old):
-            return [self._add(session, file) for file in files]
-        later = [it for it in self.known(session) if it.source_id > old[0] and it.source_id not in old]
-        dropped = session.sql.frame("ingest/row_keys", source_ids=old)
-        self._drop(session, old)
+        old = [row for row in known if row.sha256 in hashes or row.path in paths]
+        if self.replace and old:
+            return self._replace(session, files, old, [row for row in known if row not in old])
+        return [self._add(session, file) for file in files]
+
+    def _replace(
+        self, session: Session, files: list[StagedFile], old: list[sa.Row[Any]], others: list[sa.Row[Any]]
+    ) -> list[Summary]:
+        """Other files keep the rows and labels that they shared with the old ones, or are read again to get them."""
+        session.sql.execute("ingest/start_orphans")
+        self._drop(session, old, unlisted=not all(row.copies_listed for row in others))
         summaries = [self._add(session, file) for file in files]
-        # A later file may have skipped, as copies, rows that are now gone.
-        skippers = [row for row in later if row.rows_skipped]
-        if skippers and len(session.sql.frame("ingest/gone_rows", dropped=dropped, corpus=self.corpus)):
-            again = [self._read_again(row) for row in skippers]
-            self._drop(session, [row.source_id for row in skippers])
-            summaries += [self._add(session, file, read_before=True) for file in again]
+        bereft = set(session.sql.frame("ingest/bereft_files", corpus=self.corpus)["source_id"])
+        again = [row for row in others if row.source_id in bereft or (None in bereft and not row.copies_listed)]
+        if again:
+            staged = [self._read_again(row) for row in again]
+            self._drop(session, again)
+            # They keep their numbers, by which a later file's label wins.
+            summaries += [self._add(session, file, row.source_id) for file, row in zip(staged, again, strict=True)]
+        session.sql.execute("ingest/share_orphans", corpus=self.corpus, read_again=[0, *(it.source_id for it in again)])
+        settle(session, self.corpus)
         return summaries
 
     def _read_again(self, row: sa.Row[Any]) -> StagedFile:
@@ -80,49 +95,58 @@ class Ingestion:
             )
         return alike[0] if alike else None
 
-    def _add(self, session: Session, file: StagedFile, read_before: bool = False) -> Summary:
+    def _add(self, session: Session, file: StagedFile, source_id: int | None = None) -> Summary:
         known = self.known(session)
         same_path = [row for row in known if row.path == _path(file.source)]
-        source_id = (session.core.scalar(sa.select(sa.func.max(sources.c.source_id))) or 0) + 1
+        source_id = source_id or (session.core.scalar(sa.select(sa.func.max(sources.c.source_id))) or 0) + 1
         if earlier := self._earlier_reading(file, known):
-            summary = _summary(file.source, 0, Counter({"file already in the corpus": earlier.rows_read}), 0, Counter())
+            whole = Counter({"file already in the corpus": earlier.rows_read})
+            summary = _summary(StagedFile(file.source, file.sha256, file.options, skipped=whole))
             # A copy under another name is recorded, so that its rows outlive a --replace of the first.
             if file.source.rereadable and not any(row.sha256 == file.sha256 for row in same_path):
-                _record(session, source_id, self.corpus, file, earlier.format, summary)
+                self._record(session, source_id, file, summary, earlier)
+                keys = {"corpus": self.corpus, "source_id": source_id, "original": earlier.source_id}
+                session.sql.execute("ingest/share_file", **keys)
+                settle(session, self.corpus, source_id)
             return summary
         if not file.format:
             raise file.source.error("the corpus changed while it was being read; run the command again")
-        if same_path and file.source.rereadable and file.with_id < file.rows and not (self.append or read_before):
-            raise file.source.error(
-                "it has changed since it was ingested, and has no ids to tell new rows by. "
-                "Add --replace to put it in place of its old rows, or --append to add all its rows"
-            )
-        summary = self._add_rows(session, source_id, file)
-        _record(session, source_id, self.corpus, file, file.format, summary)
-        return summary
-
-    def _add_rows(self, session: Session, source_id: int, file: StagedFile) -> Summary:
-        stored, noise = 0, Counter[str]()
-        if file.parts:
-            first_id = (session.core.scalar(sa.select(sa.func.max(tweets.c.tweet_id))) or 0) + 1
-            inputs = {"parts": list(map(str, file.parts)), "corpus": self.corpus, "source_id": source_id}
-            stored = session.sql.execute("ingest/add_tweets", first_id=first_id, **inputs)
-            noise.update(dict(session.sql.frame("ingest/noise_counts", source_id=source_id).iter_rows()))
+        if same_path and file.source.rereadable and not (self.append or self.replace):
+            refuse_edits(session, self.corpus, file, same_path)
+        summary = self._add_rows(session, source_id, file) if file.parts else _summary(file)
         if file.rejects:
             rejects = pl.DataFrame(file.rejects, schema=list(Reject._fields), orient="row")
             session.sql.append("rejected_rows", rejects.with_columns(source_id=source_id))
-        skipped = file.skipped + Counter({"already in the corpus": file.rows - stored})
-        return _summary(file.source, stored, skipped, len(file.rejects), noise)
+        self._record(session, source_id, file, summary)
+        return summary
 
-    def _drop(self, session: Session, source_ids: list[int]) -> None:
-        drop_sources(session, source_ids)
+    def _add_rows(self, session: Session, source_id: int, file: StagedFile) -> Summary:
+        sql, keys = session.sql, {"corpus": self.corpus, "source_id": source_id}
+        matched = sql.execute("ingest/match_copies", parts=file.paths, overrule=self.replace, **keys)
+        if matched and not (self.append or self.replace):
+            refuse_other_labels(session, file)
+        first_id = (session.core.scalar(sa.select(sa.func.max(tweets.c.tweet_id))) or 0) + 1
+        stored = sql.execute("ingest/add_tweets", parts=file.paths, first_id=first_id, **keys)
+        if matched:
+            sql.execute("ingest/share_copies", **keys)
+            settle(session, self.corpus, source_id)
+        noise = dict(sql.frame("ingest/noise_counts", **keys).iter_rows())
+        return _summary(file, stored, noise) | sql.frame("ingest/copy_counts", **keys).row(0, named=True)
+
+    def _drop(self, session: Session, files: list[sa.Row[Any]], unlisted: bool = False) -> None:
+        source_ids = [row.source_id for row in files]
+        session.sql.execute("ingest/note_orphans", corpus=self.corpus, source_ids=source_ids, unlisted=unlisted)
+        drop_sources(session, self.corpus, source_ids)
         session.sql.execute("ingest/unmark_repeats", corpus=self.corpus)
+        settle(session, self.corpus)
 
-
-def _record(session: Session, source_id: int, corpus: str, file: StagedFile, kind: str, summary: Summary) -> None:
-    row = {"source_id": source_id, "corpus": corpus, "path": _path(file.source), "sha256": file.sha256, "format": kind}
-    row |= {f"rows_{name}": summary[name] for name in ("read", "stored", "skipped", "rejected")}
-    session.core.execute(sources.insert().values(options=_options_json(file.options), created_at=now(), **row))
+    def _record(
+        self, session: Session, source_id: int, file: StagedFile, summary: Summary, original: sa.Row[Any] | None = None
+    ) -> None:
+        row = {"source_id": source_id, "corpus": self.corpus, "path": _path(file.source), "sha256": file.sha256}
+        row |= {"format": (original or file).format, "copies_listed": not original or original.copies_listed}
+        row |= {f"rows_{name}": summary[name] for name in ("read", "stored", "skipped", "rejected")}
+        session.core.execute(sources.insert().values(options=_options_json(file.options), created_at=now(), **row))
 
 
 def _options_json(options: ReadOptions) -> str:
@@ -134,14 +158,23 @@ def _path(source: Source) -> str:
     return STDIN if source.path is None else without_surrogates(str(source.path.resolve()))
 
 
-def _summary(source: Source, stored: int, skipped: Counter[str], rejected: int, noise: Counter[str]) -> Summary:
+def _summary(file: StagedFile, stored: int = 0, noise: dict[str, int] | None = None) -> Summary:
+    skipped, marked = file.skipped + Counter({"already in the corpus": file.rows - stored}), Counter(noise)
     return {
-        "file": without_surrogates(str(source)),
-        "read": stored + skipped.total() + rejected,
+        "file": without_surrogates(str(file.source)),
+        "read": stored + skipped.total() + len(file.rejects),
         "stored": stored,
         "skipped": skipped.total(),
-        "rejected": rejected,
-        "noise": noise.total(),
-        "skipped_as": ", ".join(f"{reason} {count:,}" for reason, count in skipped.most_common() if count),
-        "noise_as": ", ".join(f"{reason} {count:,}" for reason, count in noise.most_common()),
+        "rejected": len(file.rejects),
+        "noise": marked.total(),
+        "skipped_as": _counted(skipped),
+        "noise_as": _counted(marked),
+        "columns": file.columns,
+        **{label: file.labels[label] for label in LABELS},
+        "labels_filled": 0,
+        "ids_reused": 0,
     }
+
+
+def _counted(reasons: Counter[str]) -> str:
+    return ", ".join(f"{reason} {count:,}" for reason, count in reasons.most_common())

@@ -20,6 +20,7 @@ def _table(name: str, comment: str, /, **columns: tuple[Any, str]) -> sa.Table:
 _SNAPSHOT = {"name": (Text, "The lexicon's name"), "version": (Small, "The lexicon's version")}
 _CORPUS = {"corpus": (Text, "The corpus's name")}
 _BUILD = {"build_id": (Small, "The build; joins to lexicon_versions")}
+_FILES = {"files": (Text, "The hashes of the files that the corpus had then, as JSON")}
 _CREATED = {"created_at": (Time, "When this row was made, in UTC")}
 
 corpora = _table(
@@ -39,6 +40,7 @@ sources = _table(
     rows_skipped=(Count, "Records that were no posts, or were in the corpus already"),
     rows_rejected=(Count, "Broken records, kept in rejected_rows"),
     **_CREATED,
+    copies_listed=(sa.Boolean, "Whether shared_rows lists its copies; 0.1.0 did not"),
 )
 tweets = _table(
     "tweets",
@@ -59,6 +61,15 @@ tweets = _table(
     ),
     text_key=(Count, "A hash of the text"),
     wording_key=(Count, "A hash that near copies of the text tend to share"),
+)
+shared_rows = _table(
+    "shared_rows",
+    "One row for each file and tweet, once a second file has held the tweet",
+    **_CORPUS,
+    source_id=(Small, "A file that holds the tweet"),
+    tweet_id=(Count, "The tweet"),
+    created_at=(Time, "The time that this file gives it, in UTC"),
+    label=(Text, "The label that this file gives it"),
 )
 rejected_rows = _table(
     "rejected_rows",
@@ -103,6 +114,21 @@ lexicon_entries = _table(
     origin=(Text, "The step that made the entry"),
     positive_membership=(Real, "Fuzzy methods: its membership of the positive class"),
     negative_membership=(Real, "Fuzzy methods: its membership of the negative class"),
+)
+lessons = _table(
+    "lessons",
+    "One row for each snapshot and set of labelled tweets that shaped it, its parents or its seeds",
+    **_SNAPSHOT,
+    use=(Text, "learned or tuned"),
+    rows_hash=(Text, "The tweets; joins to row_sets"),
+    sha256=(Text, "Or, where only that is known, their file's hash; joins to sources"),
+)
+row_sets = _table(
+    "row_sets",
+    "One row for each labelled tweet of each set that a snapshot learned from or was measured on",
+    rows_hash=(Text, "SHA-256 of the set's text keys and labels, in any order of rows"),
+    text_key=(Count, "A hash of the text; joins to tweets"),
+    label=(Text, "The label that it had then"),
 )
 ngram_counts = _table(
     "ngram_counts",
@@ -172,6 +198,10 @@ evaluations = _table(
     precision_weighted=(Real, "Precision, weighted by support"),
     accuracy=(Real, "Share labelled rightly"),
     **_CREATED,
+    rows_hash=(Text, "The tweets and labels measured on; joins to row_sets"),
+    tweets_learned_from=(Count, "How many of them the lexicon learned from"),
+    tweets_tuned_on=(Count, "How many of them it was tuned on"),
+    **_FILES,
 )
 coverage_metrics = _table(
     "coverage_metrics",
@@ -184,6 +214,7 @@ coverage_metrics = _table(
     wil=(Real, "Share of words that are part of a match"),
     fwil=(Real, "Share of the 1,000 commonest words, stop words aside, that are entries"),
     **_CREATED,
+    **_FILES,
 )
 
 EVIDENCE = (ngram_counts, pmi_scores, graph_edges, search_trials, word_entropy)

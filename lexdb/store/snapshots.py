@@ -39,13 +39,19 @@ def resolve_version(session: Session, name: str, version: int | None) -> int:
 
 def read_snapshot(session: Session, name: str, version: int | None) -> Snapshot:
     version = resolve_version(session, name, version)
-    row = session.core.execute(sa.select(lexicon_versions).where(is_snapshot(lexicon_versions, name, version))).one()
-    provenance = Provenance(
-        *(name, version, row.method, row.parent, json.loads(row.parameters), json.loads(row.corpora)),
-        *(row.credit, row.note, row.lexdb_version, row.created_at.isoformat(), row.build_id),
-    )
+    row, *twins = session.core.execute(sa.select(lexicon_versions).where(is_snapshot(lexicon_versions, name, version)))
+    if twins:
+        raise LexdbError(f"{name}@{version} is damaged: two snapshots have that number. Drop it, and make it again")
+    provenance = provenance_of(row)
     entries = session.sql.frame("catalogue/entries", name=name, version=version)
     return Snapshot(entries, Language.from_json(json.loads(row.language)), Rules(**json.loads(row.rules)), provenance)
+
+
+def provenance_of(row: sa.Row[Any]) -> Provenance:
+    return Provenance(
+        *(row.name, row.version, row.method, row.parent, json.loads(row.parameters), json.loads(row.corpora)),
+        *(row.credit, row.note, row.lexdb_version, row.created_at.isoformat(), row.build_id),
+    )
 
 
 def save_snapshot(
@@ -53,7 +59,8 @@ def save_snapshot(
 ) -> Snapshot:
     """Store the next version of `name`, with the rows of its evidence tables."""
     core = session.core
-    version = (core.scalar(sa.select(lexicon_names.c.last_version).where(lexicon_names.c.name == name)) or 0) + 1
+    last = sa.select(sa.func.max(lexicon_names.c.last_version)).where(lexicon_names.c.name == name)
+    version = (core.scalar(last) or 0) + 1
     core.execute(lexicon_names.delete().where(lexicon_names.c.name == name))
     core.execute(lexicon_names.insert().values(name=name, last_version=version))
     snapshot = snapshot.described(name=name, version=version, created_at=now().isoformat())

@@ -30,6 +30,12 @@ class StagedFile:
     scripts: Counter[int] = field(default_factory=Counter)
     skipped: Counter[str] = field(default_factory=Counter)
     rejects: list[Reject] = field(default_factory=list)
+    columns: str = ""  # those taken, in words
+    labels: Counter[str] = field(default_factory=Counter)
+
+    @property
+    def paths(self) -> list[str]:
+        return list(map(str, self.parts))
 
 
 def stage(source: Source, sha256: str | None, options: ReadOptions, folder: Path, threads: int) -> StagedFile:
@@ -47,6 +53,7 @@ def stage(source: Source, sha256: str | None, options: ReadOptions, folder: Path
                 frame = rows.frame.with_columns(line=rows.lines, position=pl.int_range(pl.len()) + staged.rows)
                 staged.rows += len(frame)
                 staged.with_id += frame["id"].count()
+                staged.labels.update(dict(frame["label"].drop_nulls().value_counts().iter_rows()))
                 staged.parts.append(folder / f"{len(staged.parts):08}.parquet")
                 yield frame, staged.parts[-1]
 
@@ -55,6 +62,7 @@ def stage(source: Source, sha256: str | None, options: ReadOptions, folder: Path
             staged.scripts.update(dict(scripts.value_counts().iter_rows()))
             advance(len(scripts))
     staged.format, staged.sha256 = file.format, sha256 or digest.hexdigest()
+    staged.columns = file.columns.described() if file.columns else ""
     return staged
 
 

@@ -1,5 +1,6 @@
 """Alembic, which is slow to import and so is loaded only to create or migrate a store."""
 
+import threading
 from importlib import resources
 
 import sqlalchemy as sa
@@ -7,6 +8,8 @@ from alembic import command
 from alembic.config import Config
 from alembic.ddl.postgresql import PostgresqlImpl
 from alembic.script import ScriptDirectory
+
+_RUNNING = threading.Lock()  # Alembic's `op` and `context` are global, whichever store they serve
 
 
 class DuckDBImpl(PostgresqlImpl):
@@ -24,4 +27,5 @@ def known_revisions() -> set[str]:
 
 
 def upgrade(connection: sa.Connection) -> None:
-    command.upgrade(alembic_config(connection), "head")
+    with _RUNNING:
+        command.upgrade(alembic_config(connection), "head")

@@ -2,7 +2,7 @@
 SELECT 'tweet ' || tweet_id AS fault
 FROM tweets
 WHERE corpus NOT IN (SELECT name FROM corpora)
-    OR source_id NOT IN (SELECT source_id FROM sources)
+    OR NOT EXISTS (FROM sources WHERE sources.source_id = tweets.source_id AND sources.corpus = tweets.corpus)
     OR label NOT IN ('positive', 'neutral', 'negative')
 UNION ALL
 SELECT 'tweet ' || tweet_id FROM tweets GROUP BY tweet_id HAVING count(*) > 1

@@ -1,5 +1,5 @@
 -- What a snapshot records of the corpora that it learned from. One row for each corpus.
-SELECT
+SELECT DISTINCT
     name,
     lang,
     (SELECT count(*) FROM tweets WHERE corpus = name) AS tweets,

@@ -11,4 +11,4 @@ WITH usable AS (
 chosen AS (
     SELECT arg_min(tweet_id, text_key) AS tweet_id FROM usable GROUP BY copies, label
 )
-SELECT text, label, text_key, corpus FROM tweets SEMI JOIN chosen USING (tweet_id)
+SELECT text, label, text_key, corpus FROM tweets SEMI JOIN chosen USING (tweet_id) WHERE list_contains($corpora, corpus)

@@ -1,11 +1,11 @@
--- Adds one staged file to a corpus, and marks its noise. One row for each row that no earlier file had.
+-- Adds one staged file to a corpus, and marks its noise. One row for each row that is no copy in `matches`.
 -- Noise is Fredriksen et al.'s (retweets, links, the degree sign, a trailing number), and texts met before.
 INSERT INTO tweets BY NAME
 WITH staged AS NOT MATERIALIZED (
     SELECT * FROM read_parquet($parts, hive_partitioning = false)
 ),
 earlier AS MATERIALIZED (
-    SELECT DISTINCT text_key, id
+    SELECT DISTINCT text_key
     FROM tweets SEMI JOIN staged USING (text_key)
     WHERE corpus = $corpus
 ),
@@ -16,7 +16,7 @@ SELECT
     $first_id + staged.position AS tweet_id,
     $corpus AS corpus,
     $source_id AS source_id,
-    line, staged.id, created_at, lang, text, label, extra, staged.text_key, wording_key,
+    line, staged.id, staged.created_at, lang, text, staged.label, extra, staged.text_key, wording_key,
     CASE
         WHEN text IS NULL OR regexp_full_match(text, '\s*') THEN 'empty'
         WHEN contains(text, 'RT @') THEN 'retweet'
@@ -27,4 +27,6 @@ SELECT
     END AS noise
 FROM staged
 LEFT JOIN firsts USING (text_key)
-ANTI JOIN earlier ON earlier.text_key = staged.text_key AND earlier.id = staged.id
+ANTI JOIN (SELECT id, text_key, created_at, label FROM matches WHERE is_copy) AS copies
+    ON copies.text_key = staged.text_key AND copies.id = staged.id
+    AND copies.created_at IS NOT DISTINCT FROM staged.created_at AND copies.label IS NOT DISTINCT FROM staged.label

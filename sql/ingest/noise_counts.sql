@@ -1,2 +1,6 @@
 -- How much of one file is noise. One row for each reason.
-SELECT noise, count(*) AS tweets FROM tweets WHERE source_id = $source_id AND noise IS NOT NULL GROUP BY noise ORDER BY noise
+SELECT noise, count(*) AS tweets
+FROM tweets
+WHERE corpus = $corpus AND source_id = $source_id AND noise IS NOT NULL
+GROUP BY noise
+ORDER BY noise

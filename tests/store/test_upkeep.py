@@ -44,7 +44,7 @@ def test_the_schema_is_the_last_revision_and_has_its_comments(filled):
     assert all(tables["comment"]) and all(comment for *_, comment in declared)
 
 
-@pytest.mark.parametrize("revision", sorted(upgrading.known_revisions()))
+@pytest.mark.parametrize("revision", sorted(path.name.partition(".")[0] for path in RELEASED.glob("*.duckdb.gz")))
 def test_a_store_of_each_released_revision_still_works(db, revision):
     db.path.write_bytes(gzip.decompress((RELEASED / f"{revision}.duckdb.gz").read_bytes()))
     assert db.score(corpus="old", lexicon="old")["sentiment_label"].to_list() == ["positive", "negative"]
@@ -164,10 +164,9 @@ def test_drop_asks_first(filled, cli):
 @pytest.mark.parametrize("failure", [LexdbError("mine"), KeyboardInterrupt(), ZeroDivisionError()])
 def test_what_a_stream_raises_comes_through_duckdb_as_itself(db, failure):
     def frames():
-        yield pl.DataFrame({"id": ["1"], "text_key": [1]})
+        yield pl.DataFrame({"corpus": ["c"], "source_id": [1], "noise": ["link"]})
         raise failure
 
-    empty = pl.DataFrame(schema={"id": pl.String, "text_key": pl.Int64, "corpus": pl.String})
     with pytest.raises(type(failure)) as raised, workspace(db.limits) as (sql, _):
-        sql.frame("ingest/gone_rows", dropped=arrow_stream(frames()), tweets=empty, corpus="c")
+        sql.frame("ingest/noise_counts", tweets=arrow_stream(frames()), corpus="c", source_id=1)
     assert raised.value is failure

@@ -1,0 +1,22 @@
+-- Rows that a file had when it was last ingested, and now has with another text, time or label under the same id.
+-- The first of them, with how many there are; or no row.
+WITH staged AS NOT MATERIALIZED (
+    SELECT id, text_key, created_at, label FROM read_parquet($parts, hive_partitioning = false)
+),
+earlier AS (
+    SELECT
+        tweet_id, id, text_key,
+        if(shared.source_id IS NULL, tweets.created_at, shared.created_at) AS created_at,
+        if(shared.source_id IS NULL, tweets.label, shared.label) AS label
+    FROM tweets
+    LEFT JOIN (FROM shared_rows WHERE list_contains($source_ids, source_id)) AS shared USING (corpus, tweet_id)
+    WHERE corpus = $corpus AND list_contains($source_ids, coalesce(shared.source_id, tweets.source_id))
+)
+SELECT earlier.id, count(*) OVER () AS rows
+FROM earlier
+SEMI JOIN staged USING (id)
+ANTI JOIN staged AS same ON same.id = earlier.id AND same.text_key = earlier.text_key
+    AND (earlier.created_at IS NULL OR earlier.created_at = same.created_at)
+    AND (earlier.label IS NULL OR earlier.label = same.label)
+ORDER BY tweet_id
+LIMIT 1

@@ -1,0 +1,12 @@
+-- Gives each tweet that files share the time that any of them has, and the label of the latest that has one.
+-- With a $source_id, only that file's tweets are looked at.
+UPDATE tweets SET label = given.label, created_at = given.created_at
+FROM (
+    SELECT tweet_id, arg_max(label, source_id) AS label, min(created_at) AS created_at
+    FROM shared_rows
+    WHERE corpus = $corpus
+        AND tweet_id IN (SELECT tweet_id FROM shared_rows WHERE source_id = coalesce($source_id, source_id))
+    GROUP BY tweet_id
+) AS given
+WHERE corpus = $corpus AND tweets.tweet_id = given.tweet_id
+    AND (tweets.label IS DISTINCT FROM given.label OR tweets.created_at IS DISTINCT FROM given.created_at)

@@ -1,5 +1,6 @@
 """`build` and `tune`."""
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
@@ -7,11 +8,13 @@ from typing import TYPE_CHECKING, Any
 from lexdb.api.base import Commands, Lexica, Names, as_names, check_name, read_options, uses_spark
 from lexdb.builtin import BUILTIN_NAMES
 from lexdb.classify.lexicon import Lexicon
+from lexdb.classify.rules import given_rules
 from lexdb.classify.snapshot import Snapshot
 from lexdb.errors import LexdbError
 from lexdb.formats.sources import Paths
 from lexdb.progress import log
 from lexdb.settings import Settings
+from lexdb.text.fingerprints import SECOND_LANGUAGE, fingerprints, sole_language
 from lexdb.text.language import load_language
 
 if TYPE_CHECKING:
@@ -61,7 +64,7 @@ class Building(Commands):
             read_options(options)
             raise LexdbError("--input and its read options need --engine spark; or ingest the files, and give --corpus")
         else:
-            work = self._local_job(self._recipe(as_names(corpus), method, seed, set or {}, lang))
+            work = self._local_job(self._recipe(as_names(corpus), method, seed, set or {}, lang, asks=True))
         tuning = self._labelled(as_names(tune_on)) if tune_on else None
         with work as (recipe, job):
             if search and tuning is not None:
@@ -74,7 +77,7 @@ class Building(Commands):
             log.info("%s", line)
         snapshot = built.snapshot
         if tuning is not None:
-            snapshot, f1 = tune(snapshot, tuning, fixed=list(set or ()))
+            snapshot, f1 = tune(snapshot, tuning, fixed=given_rules(set or {}))
             snapshot = snapshot.described(parameters=snapshot.provenance.parameters | {"tuned_on": as_names(tune_on)})
             log.info("Tuned to a weighted F1 of %.3f on %s", f1, ", ".join(as_names(tune_on)))
         credits = "\n".join(filter(None, (credit, snapshot.provenance.credit)))
@@ -95,7 +98,7 @@ class Building(Commands):
         parent = self.lexicon(lexicon)
         name = check_name(name or parent.name)
         snapshot, f1 = tune(
-            parent.snapshot.configured(set or {}), self._labelled(as_names(corpus)), fixed=list(set or ())
+            parent.snapshot.configured(set or {}), self._labelled(as_names(corpus)), fixed=given_rules(set or {})
         )
         log.info("Tuned to a weighted F1 of %.3f", f1)
         return self._save(snapshot.derived("tune", {"tuned_on": as_names(corpus)}, note), name)
@@ -132,7 +135,13 @@ class Building(Commands):
             yield recipe, Job(tweets.scanned(recipe.language), pl.DataFrame(), recipe.seeds, recipe.rules, recipe.base)
 
     def _recipe(
-        self, corpora: list[str], method: str | None, seed: Lexica, settings: Settings, lang: str | None = None
+        self,
+        corpora: list[str],
+        method: str | None,
+        seed: Lexica,
+        settings: Settings,
+        lang: str | None = None,
+        asks: bool = False,
     ) -> "Recipe":
         from lexdb.store.corpora import describe_corpora
 
@@ -140,6 +149,22 @@ class Building(Commands):
             raise LexdbError("name a corpus with --corpus")
         with self.store.reading() as session:
             described = describe_corpora(session, corpora)
+            scripts = Counter(fingerprints(session.sql.frame("corpus/some_texts", corpora=corpora)["text"])["script"])
+        if len({it["lang"] for it in described}) == 1:
+            seeds = self._lexica(seed or ())
+            if chosen := lang or (seeds[0].languages[0] if seeds else None):
+                if scripts[load_language(chosen).morphology.SCRIPT] > (
+                    0 if lang else SECOND_LANGUAGE * scripts.total()
+                ):
+                    described = [it | {"lang": chosen} for it in described]
+            elif asks:
+                sole_language(scripts)
+        if method is None and not seed:
+            from lexdb.build.fit import can_fit
+
+            with_labels = [it["name"] for it in described if it["labelled"]]
+            fits = with_labels and can_fit(self._labelled(with_labels))
+            method, seed = "fit" if fits else "adapt", lang or described[0]["lang"]
         return self._recipe_for(described, method, seed, settings, lang)
 
     def _recipe_for(
@@ -159,11 +184,9 @@ class Building(Commands):
             it.reference for it in seeds if code not in it.languages
         ]:
             raise LexdbError(f"a build is in one language, here {code}, and these are in another: {', '.join(others)}")
-        morphology = load_language(code).morphology
+        morphology, method = load_language(code).morphology, method or "pmi"
         # An explicit fit starts from word lists: the built-in may have seen the tweets that it is then measured on.
-        usual_seeds = {None: code, "adapt": code, "fit": morphology.WORD_LISTS}.get(method, morphology.DEFAULT_SEED)
-        if method is None:
-            method = "pmi" if seeds else "fit" if any(it["labelled"] for it in described) else "adapt"
+        usual_seeds = {"adapt": code, "fit": morphology.WORD_LISTS}.get(method, morphology.DEFAULT_SEED)
         if not find_method(method).uses_seeds:
             if seeds:
                 raise LexdbError(f"--method {method} learns from labels alone, and takes no --seed")

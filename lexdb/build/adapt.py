@@ -31,7 +31,8 @@ def build_adapted(job: Job, parameters: AdaptParameters) -> Built:
     )
     counting = counting.scaled_to(job.corpus.rows)
     words, ngrams, counts = count_evidence(job, counting)
-    if counts.positive + counts.negative < LEAST_POLAR_TWEETS or not counts.positive or not counts.negative:
+    too_few = counts.positive + counts.negative < LEAST_POLAR_TWEETS or not counts.positive or not counts.negative
+    if too_few and not job.corpus.labelled:
         raise too_small(job, counts)
     base = job.base.entries
     sure = pl.col("pmi").abs() - CONFIDENCE * pl.col("error")

@@ -12,7 +12,7 @@ from lexdb.build.design import pose
 from lexdb.build.job import Built, Job, Method
 from lexdb.build.logistic import Problem, Solution
 from lexdb.build.plain import decisive_alone, plainly_polar, with_plain_emoji
-from lexdb.classify.rules import NEGATIVE, POSITIVE, Rules
+from lexdb.classify.rules import Rules
 from lexdb.classify.snapshot import Snapshot
 from lexdb.errors import LexdbError
 from lexdb.evaluate.folds import assign_folds
@@ -39,9 +39,13 @@ class FitParameters:
     keep_topics: bool = switch(False)
 
 
+def can_fit(labelled: pl.DataFrame) -> bool:
+    return labelled["text_key"].n_unique() >= LEAST_LABELS and {"negative", "positive"} <= set(labelled["label"])
+
+
 def build_fit(job: Job, parameters: FitParameters) -> Built:
     classes = class_numbers(job.labelled["label"])
-    if job.labelled["text_key"].n_unique() < LEAST_LABELS or not {NEGATIVE, POSITIVE} <= set(classes):
+    if not can_fit(job.labelled):
         raise LexdbError(
             f"the corpus is too small to learn from: a fit needs {LEAST_LABELS} labelled tweets, both positive and "
             f"negative among them, and it has {len(classes):,}. Label more, or use --method adapt"
@@ -116,13 +120,16 @@ def _snapshot(
 
 
 def _with_band(job: Job, solution: Solution, two_classes: bool) -> Rules:
-    """The fitted band, unless it was given. Where nothing was called neutral, only a score of zero is."""
-    if job.fixed & {"lower", "upper"}:
-        return job.rules
+    """Each edge is fitted, unless it was given. Where nothing was called neutral, only a score of zero is."""
     lower, upper = (0.0, 0.0) if two_classes else (float(solution.lower), float(solution.upper))
     if lower > upper:  # neutral tweets are rare, and the band has closed
         lower = upper = (lower + upper) / 2
-    return replace(job.rules, lower=round(lower, 3) + 0.0, upper=round(upper, 3) + 0.0)
+    lower, upper = round(lower, 3) + 0.0, round(upper, 3) + 0.0
+    if "lower" in job.fixed:
+        lower, upper = job.rules.lower, max(upper, job.rules.lower)
+    if "upper" in job.fixed:
+        lower, upper = min(lower, job.rules.upper), job.rules.upper
+    return replace(job.rules, lower=lower, upper=upper)
 
 
 FIT = Method(build_fit, FitParameters(), needs_labels=True)

@@ -23,12 +23,8 @@ class Job:
 
     @property
     def word_lists(self) -> list[Snapshot]:
-        """The seeds that people wrote. Their words are trusted to be sentiment, as a learned seed's are not."""
-        return [
-            seed
-            for seed in self.seeds
-            if seed.provenance.method == "import" and "exported" not in seed.provenance.parameters
-        ]
+        """The seeds that hold values alone. Their words are trusted to be sentiment; a fitted seed has others too."""
+        return [seed for seed in self.seeds if not seed.entries["subjectivity"].abs().max()]
 
     def once(self, stage: Callable[..., Any], *arguments: Any) -> Any:
         """`stage(self, *arguments)`, remembered, so that a search recounts only what a parameter changes."""

@@ -10,7 +10,7 @@ import polars as pl
 from lexdb.build.job import Built, Job
 from lexdb.build.methods import find_method
 from lexdb.build.stopwords import with_entropy_stopwords
-from lexdb.classify.rules import Rules
+from lexdb.classify.rules import Rules, given_rules
 from lexdb.classify.snapshot import SNAPSHOT_SETTINGS, Provenance, Snapshot
 from lexdb.errors import LexdbError
 from lexdb.resources import Resources
@@ -18,6 +18,7 @@ from lexdb.settings import Settings, configure, integer, reject_unknown, setting
 from lexdb.store.connection import Store
 from lexdb.store.runner import workspace
 from lexdb.store.scanned import ScannedCorpus
+from lexdb.text.fingerprints import fingerprints
 from lexdb.text.language import load_language
 
 
@@ -38,7 +39,7 @@ class Recipe:
         reject_unknown(
             settings, [*SNAPSHOT_SETTINGS, *setting_names(_AnyMethod), *setting_names(self.method.parameters)]
         )
-        self.fixed = frozenset(settings)
+        self.fixed = given_rules(settings)
         self.parameters, self.common = configure(self.method.parameters, settings), configure(_AnyMethod(), settings)
         # A lexicon that is being adapted hands on its cue words and rules; a mere seed does not.
         self.base = seeds[0] if seeds and method in ("fit", "adapt") and is_adaptable(seeds[0], method) else None
@@ -64,9 +65,9 @@ class Recipe:
                     "corpus/learnable", corpora=names, held_out=left_out, lang=self.language.code
                 )
                 corpus = ScannedCorpus(map(noting_labels, tweets), self.language, sql, folder, limits.threads)
-            yield Job(
-                corpus, pl.concat(labelled).sort("text_key", "label"), self.seeds, self.rules, self.base, self.fixed
-            )
+            taught = pl.concat(labelled).sort("text_key", "label")
+            readable = fingerprints(taught["text"])["script"].is_in([0, self.language.morphology.SCRIPT])
+            yield Job(corpus, taught.filter(readable), self.seeds, self.rules, self.base, self.fixed)
 
     def build(self, job: Job, parameters: Any = None) -> Built:
         entropy = None

@@ -5,6 +5,7 @@ import importlib.util
 from pathlib import Path
 
 from lexdb.classify.lexicon import Lexicon
+from lexdb.forks import require_polars
 from lexdb.formats.exporting import read_export
 from lexdb.formats.importing import import_snapshot
 from lexdb.formats.rows import ReadOptions
@@ -30,6 +31,7 @@ _PUBLISHED = {
 
 @functools.cache
 def load_builtin(name: str) -> Lexicon:
+    require_polars()
     if name not in _PUBLISHED:
         return Lexicon(
             read_export(Path(__file__).with_name(f"{name}.csv")).described(name=name, version=VERSIONS[name])

@@ -1,11 +1,17 @@
 """A lexicon in memory, as users hold it."""
 
 import functools
+import os
+import pickle
+import secrets
 from abc import ABC, abstractmethod
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple, overload
+from weakref import WeakValueDictionary
 
 import polars as pl
 
+from lexdb import forks
 from lexdb.classify.classifier import Classifier
 from lexdb.classify.explanation import Span, explain, spans
 from lexdb.classify.results import RESULT_SCHEMA, result_frame
@@ -13,7 +19,7 @@ from lexdb.classify.rules import LABELS, UNSCORED
 from lexdb.classify.snapshot import Snapshot
 from lexdb.resources import Resources, in_parallel
 from lexdb.text.jit import Array
-from lexdb.text.scanner import BATCH_ROWS, Utf8, batches
+from lexdb.text.scanner import BATCH_ROWS, Utf8, as_text, batches, is_pandas
 
 
 class Sentiment(NamedTuple):
@@ -27,6 +33,10 @@ class Sentiment(NamedTuple):
 class Scorer(ABC):
     """Scores columns of text: one lexicon, or one for each script."""
 
+    def __init__(self) -> None:
+        self._token = secrets.token_hex(8)
+        _alive[self._token] = self
+
     @abstractmethod
     def score_batch(self, texts: pl.Series) -> pl.DataFrame: ...
 
@@ -37,14 +47,26 @@ class Scorer(ABC):
     @abstractmethod
     def languages(self) -> tuple[str, ...]: ...
 
-    def score(self, texts: Any, threads: int | None = None) -> pl.DataFrame:
-        """One row of results for each text in a list or a Polars or pandas Series. None gives an empty row."""
+    @abstractmethod
+    def prepare(self) -> None:
+        """Do now all that `score_text` would leave until it is first needed."""
+
+    @overload
+    def score(self, texts: pl.Series | Sequence[str | None], threads: int | None = None) -> pl.DataFrame: ...
+    @overload
+    def score(self, texts: Any, threads: int | None = None) -> Any: ...
+    def score(self, texts: Any, threads: int | None = None) -> Any:
+        """A row of results for each text: a Polars frame, or for a pandas Series a pandas frame with its index."""
+        forks.require_polars()
         few = hasattr(texts, "__len__") and len(texts) <= BATCH_ROWS
         frames = list(in_parallel(self.score_batch, batches(texts), 1 if few else Resources.of(threads).threads))
-        return frames[0] if len(frames) == 1 else pl.concat(frames, rechunk=False)
+        results = frames[0] if len(frames) == 1 else pl.concat(frames, rechunk=False)
+        return results.to_pandas().set_axis(texts.index) if is_pandas(texts, "Series") else results
 
-    def score_text(self, text: str) -> Sentiment | None:
-        """One text, without the cost of a frame. None if it is in a script that the lexicon does not read."""
+    def score_text(self, text: str | None) -> Sentiment | None:
+        """One text, without the cost of a frame. None if it is missing, or in a script that is not read."""
+        if type(text) is not str and (text := as_text(text)) is None:
+            return None
         lexicon = self.lexicon_for(text)
         classifier = lexicon.classifier
         scores, subjectivities, matches, labels = classifier.verdicts(classifier.scan(Utf8.of_few((text,))))
@@ -52,12 +74,15 @@ class Scorer(ABC):
             return None
         return Sentiment(scores.item(), LABELS[label], subjectivities.item(), matches.item(), lexicon.reference)
 
-    def explain(self, text: str) -> pl.DataFrame:
+    def explain(self, text: str | None) -> pl.DataFrame:
         """One row for each match; the contributions add up to the score."""
+        forks.require_polars()
+        text = as_text(text) or ""
         return explain(self.lexicon_for(text).classifier, text)
 
-    def highlight(self, text: str) -> list[Span]:
+    def highlight(self, text: str | None) -> list[Span]:
         """The text cut into pieces, each with the part that it played."""
+        text = as_text(text) or ""
         return spans(self.lexicon_for(text).classifier, text)
 
     def expression(self, column: str | pl.Expr) -> pl.Expr:
@@ -69,6 +94,7 @@ class Scorer(ABC):
 
 class Lexicon(Scorer):
     def __init__(self, snapshot: Snapshot) -> None:
+        super().__init__()
         self.snapshot = snapshot
         self.name, self.version = snapshot.provenance.name, snapshot.provenance.version
         self.reference = snapshot.provenance.reference
@@ -80,7 +106,7 @@ class Lexicon(Scorer):
         return len(self.snapshot.entries)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Lexicon, (self.snapshot,)
+        return _unpickled, (self._token, pickle.dumps(self.snapshot))
 
     @property
     def entries(self) -> pl.DataFrame:
@@ -96,7 +122,11 @@ class Lexicon(Scorer):
 
     @functools.cached_property
     def classifier(self) -> Classifier:
+        forks.require_polars()
         return Classifier(self.snapshot)
+
+    def prepare(self) -> None:
+        _ = self.classifier
 
     def lexicon_for(self, text: str) -> "Lexicon":
         return self
@@ -110,3 +140,22 @@ class Lexicon(Scorer):
         if texts.null_count():
             verdicts.labels[texts.is_null().to_numpy()] = UNSCORED
         return result_frame(verdicts, self.reference), scan.tokens.scripts
+
+
+_alive: WeakValueDictionary[str, Scorer] = WeakValueDictionary()
+
+
+def _unpickled(token: str, snapshot: bytes) -> Scorer:
+    """A forked worker uses the copy that it inherited. Lacking one it fails on use: a pool hangs on an error here."""
+    if not forks.polars_is_lost:
+        return Lexicon(pickle.loads(snapshot))
+    return _alive[token] if token in _alive else Lexicon.__new__(Lexicon)
+
+
+def _prepare_for_fork() -> None:
+    for scorer in [] if forks.polars_is_lost else list(_alive.values()):
+        scorer.prepare()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(before=_prepare_for_fork)

@@ -20,7 +20,12 @@ class ByScript(Scorer):
     """Arabic script goes to `ar`, and the rest to `en`. A lexicon is loaded when a text first needs it."""
 
     def __init__(self, load: Callable[[str], Lexicon]) -> None:
+        super().__init__()
         self._load = load
+
+    def prepare(self) -> None:
+        for code in LANGUAGES:
+            self._load(code).prepare()
 
     @property
     def languages(self) -> tuple[str, ...]:

@@ -25,6 +25,11 @@ PRESETS: dict[str, dict[str, float]] = {
 _DEFAULT = PRESETS["default"]
 
 
+def given_rules(settings: Settings) -> frozenset[str]:
+    """The settings that a user has fixed, by name or through a preset."""
+    return frozenset({*settings, *PRESETS.get(str(settings.get("rules")), ())})
+
+
 @dataclass(frozen=True)
 class Rules:
     negation_scale: float = number(_DEFAULT["negation_scale"], -10, 10)

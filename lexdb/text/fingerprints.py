@@ -5,10 +5,12 @@ from collections import Counter
 import numpy as np
 import polars as pl
 
+from lexdb.errors import LexdbError
 from lexdb.text.jit import Array, kernel
 from lexdb.text.scanner import Utf8, batches, plain_scanner
 from lexdb.text.tokens import HAS_DIGIT, HASHTAG, IN_ARABIC, IN_LATIN, KEY_MULTIPLIER, SYMBOL, Tokens, extend_key
 
+SECOND_LANGUAGE = 0.2
 SHINGLE = 6  # tweets that share six words in a row are nearly always copies of one template
 
 
@@ -47,6 +49,17 @@ def fingerprints(texts: pl.Series) -> pl.DataFrame:
 def main_language(scripts: Counter[int]) -> str:
     """From how many texts are in each script."""
     return "ar" if scripts[IN_ARABIC] > scripts[IN_LATIN] else "en"
+
+
+def sole_language(scripts: Counter[int]) -> str:
+    """The language to learn, unless a second one is too common to pass over without asking."""
+    english, arabic = scripts[IN_LATIN], scripts[IN_ARABIC]
+    if min(english, arabic) > SECOND_LANGUAGE * (english + arabic):
+        raise LexdbError(
+            f"the tweets are in two languages, {english / (english + arabic):.0%} English and "
+            f"{arabic / (english + arabic):.0%} Arabic, and a lexicon is in one. Choose with --lang en or --lang ar"
+        )
+    return main_language(scripts)
 
 
 def _fingerprints(texts: pl.Series) -> pl.DataFrame:

@@ -2,6 +2,7 @@
 
 import functools
 import re
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -119,16 +120,26 @@ def plain_scanner() -> Scanner:
     return Scanner(load_language("en"))
 
 
+def is_pandas(value: object, kind: str) -> bool:
+    return "pandas" in sys.modules and isinstance(value, getattr(sys.modules["pandas"], kind))
+
+
 def text_series(texts: Any) -> pl.Series:
     """A list, or a Polars, pandas or Arrow column, as a Polars column of strings."""
-    if type(texts).__module__.startswith("pandas") and hasattr(texts, "to_list"):
+    if is_pandas(texts, "DataFrame") or isinstance(texts, pl.DataFrame):
+        raise LexdbError('texts must be one column, such as frame["text"], not a whole frame')
+    if is_pandas(texts, "Series") or is_pandas(texts, "Index"):
         texts = texts.astype(object).where(texts.notna(), None).to_list()
     try:
         series = texts if isinstance(texts, pl.Series) else pl.Series(texts)
     except (TypeError, ValueError, pl.exceptions.PolarsError):
         series = None
-    if series is None or series.dtype == pl.Object or (series.null_count() and isinstance(texts, list)):
-        series = pl.Series([_mended(text) for text in texts], dtype=pl.String)
+    if (
+        series is None
+        or series.dtype in (pl.Object, pl.Float32, pl.Float64)
+        or (series.null_count() and isinstance(texts, list))
+    ):
+        series = pl.Series([as_text(text) for text in texts], dtype=pl.String)
     if series.dtype not in (pl.String, pl.Null, pl.Categorical, pl.Enum) and series.null_count() < len(series):
         raise LexdbError(f"texts must be strings or None, not {series.dtype}")
     return series if series.dtype == pl.String else series.cast(pl.String)
@@ -161,10 +172,10 @@ def _small(texts: pl.Series) -> Iterator[pl.Series]:
         yield texts
 
 
-def _mended(text: object) -> str | None:
+def as_text(text: object) -> str | None:
     if isinstance(text, str):
         return without_surrogates(text)
-    if text is None or text != text:  # NaN is how pandas says None
+    if text is None or type(text).__name__ in ("NAType", "NaTType") or (np.isscalar(text) and text != text):
         return None
     raise LexdbError(f"texts must be strings or None, not {type(text).__name__}")
 

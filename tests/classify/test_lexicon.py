@@ -1,4 +1,6 @@
 import pickle
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -21,8 +23,9 @@ TEXTS = ["good", None, "bad bad", "", "table"]
         tuple,
         iter,
         pl.Series,
-        pd.Series,
-        lambda it: pd.Series(it, dtype="category"),
+        pd.Index,
+        lambda it: [pd.NA if text is None else text for text in it],
+        lambda it: np.array([np.nan if text is None else text for text in it], object),
         lambda it: np.array(it, object),
     ],
 )
@@ -34,6 +37,43 @@ def test_any_column_of_text(wrap):
         (0, "neutral", 0, 0, "unsaved@0"),
         (0, "neutral", 0, 0, "unsaved@0"),
     ]
+
+
+@pytest.mark.parametrize("dtype", [object, "string", "category", "str"])
+def test_a_pandas_series_keeps_its_index(dtype):
+    posts = pd.DataFrame({"text": pd.Series(TEXTS, dtype=dtype)}).iloc[[2, 1, 0]].copy()
+    posts["label"] = LEXICON.score(posts["text"])["sentiment_label"]
+    assert posts["label"].fillna("missing").to_dict() == {2: "negative", 1: "missing", 0: "positive"}
+
+
+@pytest.mark.parametrize("missing", [None, float("nan"), np.float32("nan"), pd.NA, pd.NaT])
+def test_a_missing_text_is_missing_everywhere(db, missing):
+    assert LEXICON.score([missing])["sentiment_label"].to_list() == [None]
+    assert db.score(text=["good", missing])["sentiment_label"].to_list()[1] is None
+    assert lexdb.load().score_text(missing) is None
+    assert LEXICON.explain(missing).is_empty() and lexdb.load().highlight(missing) == []
+
+
+FORKING = """
+import multiprocessing, lexdb
+en, routed = lexdb.load("en"), lexdb.load()
+def label(text): return en.score_text(text).label, routed.score_text(text + " رائع رائع").lexicon[:2]
+def loading(text): return lexdb.load("en").score_text(text).label
+def listing(_): return lexdb.connect().list()
+with multiprocessing.get_context("fork").Pool(2) as pool:
+    assert pool.map(label, ["good", "bad"]) == [("positive", "ar"), ("negative", "ar")]
+    assert pool.map(en.score_text, ["good"])[0].label == pool.map(loading, ["good"])[0] == "positive"
+    for work in (en.score, routed.explain, listing, lexdb.load("afinn").score_text):
+        try:
+            pool.map(work, ["good"])
+        except lexdb.LexdbError as error:
+            print(error)
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="fork is the default only on Linux")
+def test_a_forked_worker_scores_or_names_spawn():
+    assert subprocess.check_output([sys.executable, "-c", FORKING], text=True, timeout=300).count("spawn") == 4
 
 
 def test_odd_inputs():

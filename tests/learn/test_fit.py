@@ -4,6 +4,7 @@ import pytest
 import synthetic
 
 import lexdb
+from lexdb.classify.rules import PRESETS
 from lexdb.evaluate.folds import assign_folds
 
 
@@ -59,7 +60,7 @@ def test_by_default_no_labels_extend_the_built_in(db):
     assert not {"immigrants", "quuxley", *synthetic.FILLER} & set(after)
 
 
-@pytest.mark.parametrize(("labels", "method"), [(True, None), (False, None), (True, "fit")])
+@pytest.mark.parametrize(("labels", "method"), [(False, None), (True, "fit")])
 def test_a_tiny_corpus_is_refused(db, labels, method):
     with pytest.raises(lexdb.LexdbError, match="too small"):
         db.build("mine", synthetic.ingest(db, labels=labels, count=9), method=method)
@@ -103,3 +104,48 @@ def test_tuning_finds_the_band_and_keeps_negation_flipping(db, tmp_path):
     ]
     assert tuned.score_text("not superb").score < 0
     assert db.lexicon("mine@1").snapshot.rules.upper == 0
+
+
+def test_a_handful_of_labels_adapts(db):
+    tweets = synthetic.tweets(3000)
+    tweets.with_columns(pl.when(pl.int_range(3000) < 5).then("label")).write_csv("few.csv")
+    db.ingest("few.csv", corpus="few")
+    assert synthetic.values(db.build("mine", "few"))["zesty"] > 0
+    assert db.build("tiny", synthetic.ingest(db, labels=True, count=9)).score_text("I love it").label == "positive"
+
+
+def test_a_seeds_effect_follows_from_its_content(db):
+    corpus = synthetic.ingest(db, labels=True, count=300)
+    db.export("afinn", "copy.csv")
+    seeds = ["afinn", db.edit("afinn", name="noted", note="The same"), db.import_("copy.csv", name="again")]
+    for method in ("fit", "pmi"):
+        assert len({db.build("mine", corpus, method=method, seed=seed).content_hash for seed in seeds}) == 1
+
+
+@pytest.mark.parametrize(("given", "value", "other"), [("lower", -0.7, "upper"), ("upper", 0.7, "lower")])
+def test_one_edge_of_the_band_can_be_given(db, given, value, other):
+    rules = db.build(
+        "mine", synthetic.ingest(db, labels=True, count=300), method="fit", set={given: value}
+    ).snapshot.rules
+    assert getattr(rules, given) == value
+    assert getattr(rules, other) * value < 0  # unfitted, it is 0
+
+
+def test_tuning_holds_a_preset(db):
+    texts = {"not good": "negative", "not bad": "positive", "good?": "positive", "fine!": "neutral", "bad": "negative"}
+    pl.DataFrame({"text": list(texts), "label": texts.values()}).write_csv("t.csv")
+    db.ingest("t.csv", corpus="t")
+    rules = db.tune("afinn", "t", name="mine", set={"rules": "paper"}).snapshot.rules
+    assert {name: getattr(rules, name) for name in PRESETS["paper"]} == PRESETS["paper"]
+
+
+def test_a_corpus_in_two_languages_is_a_question(db):
+    arabic = pl.DataFrame({"text": [f"الطعام {it} {n}" for n in range(50) for it in ("رائع", "مقرف")]})
+    pl.concat([synthetic.tweets(90), arabic.with_columns(label=pl.Series(["positive", "negative"] * 50))]).write_csv(
+        "t.csv"
+    )
+    db.ingest("t.csv", corpus="t")
+    with pytest.raises(lexdb.LexdbError, match=r"two languages.*--lang en or --lang ar"):
+        db.build("mine", "t")
+    assert db.build("mine", "t", lang="en").score_text("I love it").label == "positive"
+    assert db.build("mine", "t", lang="ar").score_text("الطعام مقرف").label == "negative"

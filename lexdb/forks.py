@@ -1,0 +1,35 @@
+"""A forked process lacks the threads that Polars started in its parent, and would wait on them for ever."""
+
+import os
+import re
+from contextlib import suppress
+from pathlib import Path
+
+from lexdb.errors import LexdbError
+
+_parent_ran_polars = False
+polars_is_lost = False
+
+
+def require_polars() -> None:
+    if polars_is_lost:
+        raise LexdbError(
+            "this needs Polars, which cannot run in a forked process. Use score_text of a lexicon that was loaded "
+            'before the fork, or start workers with multiprocessing.get_context("spawn")'
+        )
+
+
+def _before_fork() -> None:
+    global _parent_ran_polars
+    for thread in Path("/proc/self/task").glob("*/comm"):
+        with suppress(OSError):  # it has just ended
+            _parent_ran_polars |= bool(re.match(r"polars-\d|async-executor", thread.read_text()))
+
+
+def _in_child() -> None:
+    global polars_is_lost
+    polars_is_lost = _parent_ran_polars
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(before=_before_fork, after_in_child=_in_child)

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
-from lexdb.api.base import Commands, Lexica, Names, as_names, check_name, read_options, uses_spark
-from lexdb.builtin import BUILTIN_NAMES
+from lexdb.api.base import Lexica, Names, as_names, check_name, read_options, uses_spark
+from lexdb.api.saving import Saving
 from lexdb.classify.lexicon import Lexicon
 from lexdb.classify.rules import given_rules
 from lexdb.classify.snapshot import Snapshot
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from lexdb.build.recipe import Recipe
 
 
-class Building(Commands):
+class Building(Saving):
     def build(
         self,
         name: str,
@@ -81,7 +81,7 @@ class Building(Commands):
             snapshot = snapshot.described(parameters=snapshot.provenance.parameters | {"tuned_on": as_names(tune_on)})
             log.info("Tuned to a weighted F1 of %.3f on %s", f1, ", ".join(as_names(tune_on)))
         credits = "\n".join(filter(None, (credit, snapshot.provenance.credit)))
-        return self._save(snapshot.described(credit=credits or None, note=note), name, built.evidence)
+        return self._save(snapshot.described(credit=credits or None, note=note), name, built.evidence, tuning)
 
     def tune(
         self,
@@ -95,13 +95,14 @@ class Building(Commands):
         """The next version, with the constants and thresholds that do best on a labelled corpus. `set` fixes some."""
         from lexdb.evaluate.tuning import tune
 
-        parent = self.lexicon(lexicon)
-        name = check_name(name or parent.name)
-        snapshot, f1 = tune(
-            parent.snapshot.configured(set or {}), self._labelled(as_names(corpus)), fixed=given_rules(set or {})
-        )
-        log.info("Tuned to a weighted F1 of %.3f", f1)
-        return self._save(snapshot.derived("tune", {"tuned_on": as_names(corpus)}, note), name)
+        tuning = self._labelled(as_names(corpus))
+
+        def change(parent: Lexicon) -> Snapshot:
+            snapshot, f1 = tune(parent.snapshot.configured(set or {}), tuning, fixed=given_rules(set or {}))
+            log.info("Tuned to a weighted F1 of %.3f", f1)
+            return snapshot.derived("tune", {"tuned_on": as_names(corpus)}, note)
+
+        return self._revise(lexicon, name, change, tuning)
 
     @contextmanager
     def _local_job(self, recipe: "Recipe") -> Iterator[tuple["Recipe", "Job"]]:
@@ -199,14 +200,3 @@ class Building(Commands):
 
         with self.store.reading() as session:
             return labelled_tweets(session, corpora)
-
-    def _save(self, snapshot: Snapshot, name: str, evidence: "dict[str, pl.DataFrame] | None" = None) -> Lexicon:
-        from lexdb.store.snapshots import save_snapshot
-
-        with self.store.writing() as session:
-            parent = (snapshot.provenance.parent or "").partition("@")[0]
-            if parent in BUILTIN_NAMES:
-                self._keep(session, self.lexicon(parent))
-            saved = Lexicon(save_snapshot(session, snapshot, name, evidence))
-        log.info("%s: %s entries, hash %s", saved.reference, f"{len(saved):,}", saved.content_hash)
-        return saved

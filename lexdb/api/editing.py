@@ -6,9 +6,10 @@ from typing import Any
 
 import polars as pl
 
-from lexdb.api.base import Names, as_names, check_name, read_options
+from lexdb.api.base import Names, as_names, read_options
 from lexdb.api.building import Building
 from lexdb.classify.lexicon import Lexicon
+from lexdb.classify.snapshot import Snapshot
 from lexdb.errors import LexdbError
 from lexdb.formats.lexicon_files import read_entries
 from lexdb.formats.sources import Paths, find_sources
@@ -41,7 +42,6 @@ class Editing(Building):
         """The next version. Changes are made in this order: `set`, cue words, `remove`, files, `term`."""
         from lexdb.build import editing
 
-        parent = self.lexicon(lexicon)
         sources, reading = find_sources(from_) if from_ else [], read_options(options)
         cues = {
             **{"negators": as_names(negator), "contrasts": as_names(contrast), "stopwords": as_names(stopword)},
@@ -54,27 +54,30 @@ class Editing(Building):
         }
         if not (any(asked.values()) or sources or name or note):
             raise LexdbError("say what to change: --term TERM=VALUE, --remove, --from, --set or a cue word's flag")
-        new_name = check_name(name or parent.name)
+        listed = [read_entries(it, reading) for it in sources]  # once: a pipe cannot be read again
 
-        snapshot, notes = parent.snapshot.configured(set or {}), list[str]()
-        snapshot = replace(snapshot, language=editing.with_cues(snapshot.language, cues, as_names(remove_cue)))
-        if snapshot.language != parent.snapshot.language:
-            snapshot, notes = editing.without_clashes(snapshot)
-        if remove:
-            snapshot = editing.without_entries(snapshot, as_names(remove))
-        if sources:
-            snapshot, left_out = editing.with_entries(snapshot, pl.concat(read_entries(it, reading) for it in sources))
-            notes = left_out + notes
-        if term:
-            snapshot, faults = editing.with_entries(snapshot, editing.typed_entries(term))
-            if faults:
-                raise LexdbError("--term: " + faults[0].partition(": ")[2].removesuffix(", and is left out"))
-        for line in notes[:MOST_NOTES_SHOWN]:
-            log.warning("%s", line)
-        if len(notes) > MOST_NOTES_SHOWN:
-            log.warning("and %s more such terms; `lexdb diff` lists them", f"{len(notes) - MOST_NOTES_SHOWN:,}")
+        def change(parent: Lexicon) -> Snapshot | None:
+            snapshot, notes = parent.snapshot.configured(set or {}), list[str]()
+            snapshot = replace(snapshot, language=editing.with_cues(snapshot.language, cues, as_names(remove_cue)))
+            if snapshot.language != parent.snapshot.language:
+                snapshot, notes = editing.without_clashes(snapshot)
+            if remove:
+                snapshot = editing.without_entries(snapshot, as_names(remove))
+            if sources:
+                snapshot, left_out = editing.with_entries(snapshot, pl.concat(listed))
+                notes = left_out + notes
+            if term:
+                snapshot, faults = editing.with_entries(snapshot, editing.typed_entries(term))
+                if faults:
+                    raise LexdbError("--term: " + faults[0].partition(": ")[2].removesuffix(", and is left out"))
+            for line in notes[:MOST_NOTES_SHOWN]:
+                log.warning("%s", line)
+            if len(notes) > MOST_NOTES_SHOWN:
+                log.warning("and %s more such terms; `lexdb diff` lists them", f"{len(notes) - MOST_NOTES_SHOWN:,}")
 
-        if snapshot.content_hash == parent.content_hash and new_name == parent.name and not note:
-            log.info("%s is already so; no version was made", parent.reference)
-            return parent
-        return self._save(snapshot.derived("edit", {key: it for key, it in asked.items() if it}, note), new_name)
+            if snapshot.content_hash == parent.content_hash and name in (None, "", parent.name) and not note:
+                log.info("%s is already so; no version was made", parent.reference)
+                return None
+            return snapshot.derived("edit", {key: it for key, it in asked.items() if it}, note)
+
+        return self._revise(lexicon, name, change)

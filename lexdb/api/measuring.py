@@ -1,5 +1,6 @@
 """`evaluate` and `coverage`."""
 
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,12 +11,17 @@ import polars as pl
 from lexdb.api.base import Lexica, Names, as_names
 from lexdb.api.building import Building
 from lexdb.classify.lexicon import Lexicon
+from lexdb.classify.snapshot import Snapshot
 from lexdb.errors import LexdbError
+from lexdb.progress import log
 from lexdb.settings import Settings
 
 if TYPE_CHECKING:
+    from lexdb.evaluate.lessons import Overlap
     from lexdb.store.runner import Sql
     from lexdb.store.scanned import ScannedCorpus
+
+Results = list[tuple[Lexicon, str, dict[str, Any]]]
 
 
 class Measuring(Building):
@@ -48,11 +54,14 @@ class Measuring(Building):
             if lexica:
                 raise LexdbError("give --lexicon to measure a lexicon, or --method to cross-validate; not both")
             return self._cross_validate(names, method, folds, seed, set or {})
-        lexica = lexica or self._lexica(self._language_of(names))
+        described = self._described(names)
+        lexica = shaped = lexica or self._lexica(sorted({it["lang"] for it in described.values()}))
         if set:
             lexica = [Lexicon(it.snapshot.configured(set)) for it in lexica]
         if errors:
-            return self._errors(_only(lexica, "--errors"), names, check_top(top))
+            blamed = self._errors(_only(lexica, "--errors"), names, check_top(top))
+            self._seen(shaped[0].reference, [shaped[0].snapshot], names)
+            return blamed
         labelled, results = self._labelled(names), []
         with workspace(self.limits) as (sql, _):
             for name in names:
@@ -63,10 +72,13 @@ class Measuring(Building):
                 ]
                 for index, measured in enumerate(lexica):
                     row = figures(confusion(sql, truth, verdicts[index]))
+                    row |= self._seen(measured.reference, [shaped[index].snapshot], [name])
                     results.append(
                         (measured, name, row | (difference(truth, verdicts[0], verdicts[index]) if index else {}))
                     )
-        return self._results(None if set else schema.evaluations, results)
+        if not set:
+            self._store_results(schema.evaluations, results, described, labelled)
+        return _frame(results)
 
     def coverage(self, lexicon: Lexica, corpus: Names, *, unknown: bool = False, top: int = 50) -> pl.DataFrame:
         """NZS, TwM, WiL and FWiL: one row for each lexicon and corpus.
@@ -80,8 +92,10 @@ class Measuring(Building):
             raise LexdbError("name a lexicon, and a corpus with --corpus")
         if unknown:
             return self._unknown(_only(lexica, "--unknown"), names, check_top(top))
+        described = self._described(names)
         results = [(measured, name, self._coverage(measured, [name])) for measured in lexica for name in names]
-        return self._results(schema.coverage_metrics, results)
+        self._store_results(schema.coverage_metrics, results, described)
+        return _frame(results)
 
     def _coverage(self, lexicon: Lexicon, corpora: list[str]) -> dict[str, Any]:
         from lexdb.evaluate.coverage import coverage
@@ -156,25 +170,50 @@ class Measuring(Building):
         verdicts = cross_validate(labelled, folds, build)
         with workspace(self.limits) as (sql, _):
             row = figures(confusion(sql, class_numbers(labelled["label"]), verdicts))
+        row |= self._seen("a seed", recipe.seeds, names)
         return pl.DataFrame([{"lexicon": f"{method} ({folds} folds)", "corpus": "+".join(names)} | row])
 
-    def _language_of(self, corpora: list[str]) -> list[str]:
+    def _seen(self, subject: str, snapshots: list[Snapshot], corpora: list[str]) -> dict[str, int]:
+        """How many of the tweets cannot test these snapshots, with a warning if they are enough to matter."""
+        seen = self._overlap(snapshots, corpora)
+        if caution := seen.caution():
+            log.warning("%s: %s %s", "+".join(corpora), subject, caution)
+        return {"tweets_learned_from": seen.learned_from, "tweets_tuned_on": seen.tuned_on}
+
+    def _overlap(self, snapshots: list[Snapshot], corpora: list[str]) -> "Overlap":
+        from lexdb.evaluate.lessons import overlap
+
+        with self.store.reading() as session:
+            return overlap(session, snapshots, corpora)
+
+    def _described(self, corpora: list[str]) -> dict[str, dict[str, Any]]:
         from lexdb.store.corpora import describe_corpora
 
         with self.store.reading() as session:
-            return sorted({it["lang"] for it in describe_corpora(session, corpora)})
+            return {it["name"]: it for it in describe_corpora(session, corpora)}
 
-    def _results(self, table: Any, results: list[tuple[Lexicon, str, dict[str, Any]]]) -> pl.DataFrame:
-        """The results as a frame, and kept in `table` if there is one."""
+    def _store_results(
+        self, table: Any, results: Results, described: dict[str, dict[str, Any]], labelled: pl.DataFrame | None = None
+    ) -> None:
+        """Each with the files, and the `labelled` rows, that it is of."""
+        from lexdb.store.row_sets import drop_unused_rows, keep_rows
         from lexdb.store.snapshots import replace_results
 
-        if table is not None:
-            with self.store.writing() as session:
-                for lexicon, corpus, row in results:
-                    if self._keep(session, lexicon):
-                        replace_results(session, table, lexicon.snapshot, corpus, row)
-        rows = [{"lexicon": lexicon.reference, "corpus": corpus} | row for lexicon, corpus, row in results]
-        return pl.DataFrame(rows, infer_schema_length=None)
+        with self.store.writing() as session:
+            for lexicon, corpus, row in results:
+                if session.sql.frame("corpus/describe", corpora=[corpus]).to_dicts() != [described[corpus]]:
+                    log.warning("%s changed while it was being measured, so its figures are not stored", corpus)
+                elif self._keep(session, lexicon):
+                    of = {"files": json.dumps(described[corpus]["files"])}
+                    if labelled is not None:
+                        of["rows_hash"] = keep_rows(session, labelled.filter(corpus=corpus))
+                    replace_results(session, table, lexicon.snapshot, corpus, row | of)
+            drop_unused_rows(session)
+
+
+def _frame(results: Results) -> pl.DataFrame:
+    rows = [{"lexicon": lexicon.reference, "corpus": corpus} | row for lexicon, corpus, row in results]
+    return pl.DataFrame(rows, infer_schema_length=None)
 
 
 def check_top(top: int) -> int:

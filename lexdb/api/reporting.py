@@ -40,6 +40,7 @@ class Reporting(Measuring):
                     raise LexdbError(f"--by: no tweet has a column {quoted(by)}. Choose from {self._columns(names)}")
                 sections = seen.all(compared, not no_tweets)
             sections |= {"corpora": names, "by": by, "coverage": self._coverage(shown, names)}
+            sections["caution"] = self._overlap([shown.snapshot], names).caution()
         page = render(shown, sections)
         if output is not None:
             with destination(path) as file:

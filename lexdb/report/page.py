@@ -24,7 +24,7 @@ _ARABIC, _LATIN, _ADDRESS = map(regex.compile, (r"\p{Arabic}", r"\p{Latin}", r"@
 
 
 def render(lexicon: Lexicon, sections: dict[str, Any]) -> str:
-    """`sections` are those of `CorpusSections`, with `corpora`, `by` and `coverage`; or none at all."""
+    """`sections` are those of `CorpusSections`, with `corpora`, `by`, `coverage` and `caution`; or none at all."""
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("lexdb.report", ""),
         autoescape=True,
@@ -37,7 +37,6 @@ def render(lexicon: Lexicon, sections: dict[str, Any]) -> str:
     return environment.get_template("page.html").render(
         sections,
         about=about(lexicon.snapshot),
-        learned_from=[it["name"] for it in lexicon.snapshot.provenance.corpora if it["labelled"]],
         charts=_charts(lexicon, sections),
         top=_top_terms(lexicon, entries, "total" if sections else "value"),
         entries=_searchable(entries),

@@ -54,7 +54,10 @@ class Store:
     def writing(self) -> Iterator[Session]:
         if not self.exists():
             self._create()
-        self.require()
+        if self.require() != self.path:
+            raise LexdbError(
+                f"{self.path}: you may not write to it or its folder; copy it, and name the copy with --db"
+            )
         with self._transaction(self.path, read_only=False) as session:
             yield session
 

@@ -9,6 +9,7 @@ import sqlalchemy as sa
 from lexdb.errors import LexdbError, listed, quoted
 from lexdb.store import schema
 from lexdb.store.connection import Session
+from lexdb.store.row_sets import drop_unused_rows
 from lexdb.store.schema import corpora, rejected_rows, shared_rows, sources, tweets
 
 
@@ -56,3 +57,4 @@ def drop_corpus(session: Session, name: str) -> None:
     source_ids = session.core.scalars(sa.select(sources.c.source_id).where(sources.c.corpus == name))
     drop_sources(session, name, list(source_ids))
     session.core.execute(corpora.delete().where(corpora.c.name == name))
+    drop_unused_rows(session)

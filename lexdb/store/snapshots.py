@@ -14,6 +14,7 @@ from lexdb.classify.snapshot import Provenance, Snapshot
 from lexdb.errors import LexdbError, listed, quoted
 from lexdb.store import schema
 from lexdb.store.connection import Session
+from lexdb.store.row_sets import drop_unused_rows
 from lexdb.store.schema import lexicon_names, lexicon_versions
 from lexdb.text.language import Language
 
@@ -90,11 +91,12 @@ def replace_results(
 
 def drop_snapshot(session: Session, name: str, version: int) -> None:
     """Its evidence goes too, unless another version rests on the same build."""
-    for table in (lexicon_versions, schema.lexicon_entries, *schema.RESULTS):
+    for table in (lexicon_versions, schema.lexicon_entries, schema.lessons, *schema.RESULTS):
         session.core.execute(table.delete().where(is_snapshot(table, name, version)))
     in_use = sa.select(lexicon_versions.c.build_id).where(lexicon_versions.c.build_id.is_not(None))
     for table in schema.EVIDENCE:
         session.core.execute(table.delete().where(table.c.build_id.not_in(in_use)))
+    drop_unused_rows(session)
 
 
 def is_snapshot(table: sa.Table, name: str, version: int) -> sa.ColumnElement[bool]:

@@ -1,4 +1,4 @@
-"""Threads take turns at a store as processes do: many read, or one writes. DuckDB's file lock does not tell them apart."""
+"""Threads take turns at a store, as processes do: many read, or one writes. To DuckDB's lock they are all one."""
 
 import os
 import threading

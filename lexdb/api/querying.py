@@ -23,13 +23,14 @@ class Querying(Commands):
     ) -> pl.DataFrame | None:
         """Run one read-only query. With `output` ("-" is standard output) its rows are streamed there."""
         if output is None:
-            return pl.concat(self._rows(query))
+            return pl.concat(self._rows(query, printing=False), how="vertical_relaxed")
         path = None if output == "-" else check_output(output, self.path)
         if path and path.exists() and path.name in query:
             raise LexdbError(
                 f"{path}: the query reads this file, and writing here would overwrite it; choose another output"
             )
-        write_frames(self._rows(query), path, output_format(path, format), verbatim)
+        kind = output_format(path, format)
+        write_frames(self._rows(query, printing=kind != "parquet"), path, kind, verbatim)
         return None
 
     def register(self, connection: Any) -> None:
@@ -51,9 +52,10 @@ class Querying(Commands):
 
         add_functions(connection, load)
 
-    def _rows(self, query: str) -> Iterator[pl.DataFrame]:
+    def _rows(self, query: str, printing: bool) -> Iterator[pl.DataFrame]:
         import duckdb
 
+        from lexdb.formats.query_results import result_frames, with_holdable_types
         from lexdb.store.runner import BATCH_ROWS, arrow_frames, workspace
 
         with ExitStack() as held:
@@ -66,7 +68,9 @@ class Querying(Commands):
             try:
                 _refuse_writes(sql.connection.extract_statements(query))
                 self.register(sql.connection)
-                yield from arrow_frames(sql.connection.execute(query).to_arrow_reader(BATCH_ROWS))
+                relation = sql.connection.sql(query)
+                batches = arrow_frames(with_holdable_types(relation, printing).to_arrow_reader(BATCH_ROWS))
+                yield from result_frames(batches, relation.columns)
             except (duckdb.Error, OSError) as error:
                 if isinstance(error, duckdb.InterruptException):
                     raise

@@ -1,6 +1,7 @@
 """`score` and `explain`."""
 
 import itertools
+import json
 import sys
 from collections import Counter
 from collections.abc import Iterator
@@ -81,12 +82,15 @@ class Scoring(Commands):
         as_json = kind in ("json", "jsonl")
         fixed_columns = kind is not None and not as_json
         schema = shared_schema(sources, options) if fixed_columns else None
+        notes: list[str] = []
 
         def batches() -> Iterator[tuple[Rows, Columns]]:
             nonlocal schema
             for source in sources:
-                for rows, columns in TweetFile(replace(source, live=True), options).for_scoring(as_json):
-                    _count_left_out(source, rows, tally)
+                file, skipped = TweetFile(replace(source, live=True), options), Counter[str]()
+                for rows, columns in file.for_scoring(as_json):
+                    skipped += rows.skipped
+                    _count_rejects(source, rows, tally)
                     if rows.frame.width:
                         schema = schema or (rows.frame.schema if fixed_columns else None)
                         if schema and (new := [name for name in rows.frame.columns if name not in schema]):
@@ -94,13 +98,15 @@ class Scoring(Commands):
                                 f"a later record adds {listed(new)}, which the header lacks; use --format jsonl"
                             )
                         yield rows, columns
+                notes.append(f"{source}: {_taken(file.columns, skipped)}")
+                tally["skipped"] += skipped.total()
 
         def scored(batch: tuple[Rows, Columns], threads: int = 1) -> pl.DataFrame:
             rows, columns = batch
             frame = rows.frame
             results = score_marked(scorer, columns.texts(frame), frame[columns.lang] if columns.lang else None, threads)
-            if rows.extra is not None and not RESULT_SCHEMA.keys() & frame.columns:
-                return results.insert_column(0, rows.extra.alias(RECORD))  # JSON to JSON: values keep their types
+            if rows.extra is not None:  # JSON to JSON: values keep their types
+                return results.insert_column(0, _renamed_keys(rows.extra, _earlier_results(frame)).alias(RECORD))
             return _beside(conformed(frame, schema) if schema else frame, results)
 
         # Reading ahead would hold a live stream's answer back until its next line came.
@@ -110,6 +116,8 @@ class Scoring(Commands):
             frames = (scored(batch, self.limits.threads) for batch in batches())
         first = next(frames, pl.DataFrame(schema={"text": pl.String, **RESULT_SCHEMA}))
         yield from itertools.chain([first], frames)
+        for note in notes:
+            log.info("%s", note)
 
     def _score_corpora(self, scorer: Scorer, names: list[str]) -> Iterator[pl.DataFrame]:
         from lexdb.store.corpora import describe_corpora
@@ -141,18 +149,33 @@ class Scoring(Commands):
                 yield pl.read_parquet(part, glob=False, hive_partitioning=False)
 
 
-def _count_left_out(source: Source, rows: Rows, tally: Counter[str]) -> None:
-    tally["skipped"] += rows.skipped.total()
+def _taken(columns: Columns | None, skipped: Counter[str]) -> str:
+    reasons = ", ".join(f"{reason} {count:,}" for reason, count in skipped.most_common())
+    return (columns.described(storing=False) if columns else "no rows") + (reasons and f"; skipped: {reasons}")
+
+
+def _count_rejects(source: Source, rows: Rows, tally: Counter[str]) -> None:
     for reject in rows.rejects:
         tally["rejected"] += 1
         if tally["rejected"] <= MOST_REJECTS_SHOWN:
             log.warning("%s", source.error(f"rejected: {reject.reason}", reject.line))
 
 
-def _beside(frame: pl.DataFrame, results: pl.DataFrame) -> pl.DataFrame:
+def _earlier_results(frame: pl.DataFrame) -> dict[str, str]:
     """An input that was scored before keeps those results, as input_sentiment_score and so on."""
-    earlier = [name for name in frame.columns if name.replace("input_", "") in RESULT_SCHEMA]
-    return (frame.rename({name: f"input_{name}" for name in earlier}) if earlier else frame).hstack(results)
+    return {name: f"input_{name}" for name in frame.columns if name.replace("input_", "") in RESULT_SCHEMA}
+
+
+def _beside(frame: pl.DataFrame, results: pl.DataFrame) -> pl.DataFrame:
+    names = _earlier_results(frame)
+    return (frame.rename(names) if names else frame).hstack(results)
+
+
+def _renamed_keys(records: pl.Series, names: dict[str, str]) -> pl.Series:
+    if not names:
+        return records
+    renamed = ({names.get(key, key): value for key, value in json.loads(it).items()} for it in records)
+    return pl.Series([json.dumps(it, ensure_ascii=False, separators=(",", ":")) for it in renamed], dtype=pl.String)
 
 
 def _joined(frames: Iterator[pl.DataFrame]) -> pl.DataFrame:
@@ -178,7 +201,7 @@ def _summary(tally: Counter[str]) -> str:
     text = f"{rows:,} {'row' if rows == 1 else 'rows'}: " + ", ".join(f"{tally[label]:,} {label}" for label in labels)
     others = {
         "unscored": "not scored (no text, or another language or script)",
-        "skipped": "records skipped that are no posts",
+        "skipped": "skipped that are no posts",
         "rejected": "broken records rejected",
     }
     return "; ".join([text, *(f"{tally[key]:,} {words}" for key, words in others.items() if tally[key])])

@@ -21,10 +21,10 @@ MemoryLimit = Annotated[str | None, Option(help="Such as 4GB. Past it, work spil
 
 Format = Annotated[
     str | None,
-    Option(help="table, csv, tsv, json, jsonl or parquet. A table on a terminal, else CSV."),
+    Option(help="table, csv, tsv, json, jsonl, parquet or xlsx. A table on a terminal, else CSV."),
 ]
 Output = Annotated[str | None, Option("--output", "-o", help="A file; its suffix gives the format.")]
-Verbatim = Annotated[bool, Option("--verbatim", help="No apostrophes before cells that a spreadsheet would run.")]
+Verbatim = Annotated[bool, Option("--verbatim", help="Add or remove no apostrophes before formulas in CSV and TSV.")]
 
 TextColumn = Annotated[str | None, Option(help="A name, or a number from 1.")]
 IdColumn = Annotated[str | None, Option(help="A name, a number from 1, or none.")]

@@ -21,7 +21,7 @@ def ingest(
     text_column: flag.TextColumn = None,
     id_column: flag.IdColumn = None,
     time_column: flag.TimeColumn = None,
-    date_order: Annotated[str | None, Option(help="dmy or mdy.")] = None,
+    date_order: Annotated[str | None, Option(help="dmy, mdy or ymd.")] = None,
     no_header: flag.NoHeader = False,
     encoding: flag.Encoding = None,
     input_format: flag.InputFormat = None,

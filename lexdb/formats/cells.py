@@ -1,13 +1,12 @@
 """Cells for text formats: users' text stays text in a spreadsheet, which would otherwise run it."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import polars as pl
 
 # Apostrophes already there count as part of the pattern, so that taking one off again is exact.
-_FORMULA = r"^'*[=+\-@\t\r]"
-_GUARDED = r"^'('*[=+\-@\t\r])"
+# After an @, a spreadsheet needs ( to call a function and | to call a program.
+_FORMULA = r"(?s)^'*(?:[=+\-\t\r]|@.*[(|])"
 _NUMBER = r"^[+-]?(?:[0-9]+(?:[.,][0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?$"
 _OWN_HEADERS = (
     {"sentiment_score", "sentiment_label", "sentiment_lexicon"},
@@ -16,28 +15,55 @@ _OWN_HEADERS = (
 )
 
 
+def _would_run(cells: pl.Series) -> pl.Series:
+    risky = cells.str.contains(_FORMULA).fill_null(False)
+    rows = risky.arg_true()
+    return risky.scatter(rows.filter(cells.gather(rows).str.contains(_NUMBER)), False)
+
+
+def _texts(frame: pl.DataFrame) -> list[pl.Series]:
+    """The names, and then each column."""
+    return [pl.Series(frame.columns, dtype=pl.String), *(column.alias("") for column in frame)]
+
+
+def _edited(frame: pl.DataFrame, edit: Callable[[pl.Series], pl.Series]) -> pl.DataFrame:
+    names, *columns = (edit(it) if it.dtype == pl.String else it for it in _texts(frame))
+    return pl.DataFrame([column.alias(name) for name, column in zip(names, columns, strict=True)])
+
+
 def guarded(frame: pl.DataFrame) -> tuple[pl.DataFrame, int]:
     """The frame with an apostrophe before each cell and name that a spreadsheet would run, and their count."""
-    columns, count = [], 0
-    for column in [pl.Series(frame.columns, dtype=pl.String), *(it.alias("") for it in frame)]:
-        if column.dtype == pl.String:
-            rows = column.str.contains(_FORMULA).arg_true()
-            cells = column.gather(rows)
-            risky = ~cells.str.contains(_NUMBER)
-            if risky.any():
-                count += int(risky.sum())
-                column = column.clone().scatter(rows.filter(risky), "'" + cells.filter(risky))
-        columns.append(column)
-    return pl.DataFrame([column.alias(name) for name, column in zip(columns[0], columns[1:], strict=True)]), count
+    own, counts = is_own_output(frame.columns), []
+
+    def guard(cells: pl.Series) -> pl.Series:
+        rows = (_would_run(cells) | cells.str.contains("^'+@") if own else _would_run(cells)).arg_true()
+        counts.append(len(rows))
+        return cells.clone().scatter(rows, "'" + cells.gather(rows)) if len(rows) else cells
+
+    return _edited(frame, guard), sum(counts)
+
+
+def unguarded(frame: pl.DataFrame) -> tuple[pl.DataFrame, int]:
+    """The inverse of `guarded`. Under lexdb's own headers, format 1 has an apostrophe before any @ too."""
+    own, counts = is_own_output(frame.columns), []
+
+    def unguard(cells: pl.Series) -> pl.Series:
+        rows = cells.str.starts_with("'").arg_true()
+        bare = cells.gather(rows).str.slice(1)
+        was_guarded = _would_run(bare) | (bare.str.contains("^'*@") & own)
+        counts.append(int(was_guarded.sum()))
+        return cells.clone().scatter(rows.filter(was_guarded), bare.filter(was_guarded)) if counts[-1] else cells
+
+    return _edited(frame, unguard), sum(counts)
 
 
 def is_own_output(names: Sequence[str]) -> bool:
     return any(header <= set(names) for header in _OWN_HEADERS)
 
 
-def unguarded(frame: pl.DataFrame) -> pl.DataFrame:
-    cells = frame.select(pl.all().str.replace(_GUARDED, "$1"))
-    return cells.rename(lambda name: re.sub(_GUARDED, r"\1", name))
+def lacks_guard(frame: pl.DataFrame) -> bool:
+    """Whether a cell is there that `guarded` would not have left bare."""
+    return any((_would_run(cells) & ~cells.str.starts_with("'")).any() for cells in _texts(frame))
 
 
 def _as_json(column: pl.Series) -> pl.Series:

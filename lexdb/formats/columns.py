@@ -8,10 +8,10 @@ import polars as pl
 from lexdb.errors import listed, quoted
 from lexdb.formats.cells import flattened
 from lexdb.formats.headers import SAMPLE_ROWS, HeaderHints, plain_name
-from lexdb.formats.labels import USUAL_LABELS
+from lexdb.formats.labels import USUAL_LABELS, plain_label
 from lexdb.formats.rows import ReadOptions
 from lexdb.formats.sources import Source
-from lexdb.formats.times import looks_like_time
+from lexdb.formats.times import MIDNIGHT, looks_like_time
 
 # Plain names. Of ids and times, the earlier is preferred.
 TEXT_NAMES = (
@@ -27,6 +27,7 @@ TIME_NAMES = (
 LABEL_NAMES = ("label", "labels", "sentiment", "polarity", "class", "target", "gold", "التصنيف")
 LANGUAGE_NAMES = ("lang", "language")
 NO_COLUMN = "none"
+NO_VALUE = ("", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "None", "none")
 
 _NUMBER = re.compile(r"[+-]?\d+(?:[.,]\d+)?(?:[eE][+-]?\d+)?")
 _UNNAMED = re.compile(r"column_\d+")
@@ -55,7 +56,7 @@ class Columns:
         return texts.fill_null(flattened(frame[self.short_text]).cast(pl.String)) if self.short_text else texts
 
 
-def tweet_hints(options: ReadOptions) -> HeaderHints:
+def tweet_hints(options: ReadOptions, row_for_row: bool = False) -> HeaderHints:
     given = [options.id_column, options.time_column, options.label_column]
     named = {plain_name(options.text_column)} if _is_name(options.text_column) else set(TEXT_NAMES)
     return HeaderHints(
@@ -66,6 +67,7 @@ def tweet_hints(options: ReadOptions) -> HeaderHints:
         header_above_values=True,
         no_header=options.no_header,
         assume_header=_is_name(options.text_column),
+        row_for_row=row_for_row,
     )
 
 
@@ -86,10 +88,21 @@ def chosen_column(source: Source, names: list[str], choice: str | int, flag: str
 
 
 class ColumnFinder:
-    def __init__(self, source: Source, frame: pl.DataFrame, options: ReadOptions) -> None:
-        self._source, self._options, self._names = source, options, frame.columns
-        self._frame = frame.head(SAMPLE_ROWS)
-        self._headerless = all(map(_UNNAMED.fullmatch, self._names))
+    """Judges each column by its first filled cells, however far down the file they are."""
+
+    def __init__(self, source: Source, options: ReadOptions) -> None:
+        self._source, self._options = source, options
+        self._samples: dict[str, list[str]] = {}
+        self._names: list[str] = []
+        self._headerless = False
+
+    def see(self, frame: pl.DataFrame) -> None:
+        self._names, self._headerless = frame.columns, all(map(_UNNAMED.fullmatch, frame.columns))
+        for column in frame:
+            sample = self._samples.setdefault(column.name, [])
+            if len(sample) < SAMPLE_ROWS and not column.dtype.is_nested() and column.dtype != pl.Binary:
+                cells = flattened(column.drop_nulls()).cast(pl.String).str.strip_chars()
+                sample.extend(cells.filter(~cells.is_in(NO_VALUE)).head(SAMPLE_ROWS - len(sample)))
 
     def for_scoring(self) -> Columns:
         text = self._text()
@@ -101,33 +114,37 @@ class ColumnFinder:
         self._names = [name for name in self._names if name != columns.text]
         time = self._choose(options.time_column, "--time-column", self._time())
         clock = self._named(("time",)) if plain_name(time) == "date" else None
-        apart = clock and self._all(clock, r"\d\d?:\d\d.*") and time and self._all(time, r"[^:]+")
-        return replace(
-            columns,
-            id=self._choose(options.id_column, "--id-column", self._id()),
-            time=time,
-            clock=clock if apart else None,
-            label=None if options.no_labels else self._label(),
-        )
+        has_clock = clock and any(re.match(r"\d\d?(?::\d\d| ?[AaPp][Mm])", cell) for cell in self._samples[clock])
+        apart = has_clock and time and self._all(time, rf"[^:]+(?:{MIDNIGHT})?")
+        id_ = self._choose(options.id_column, "--id-column", self._id())
+        return replace(columns, id=id_, time=time, clock=clock if apart else None)
+
+    def with_label(self, columns: Columns, earlier: str | None) -> Columns:
+        """Asked again for each batch, since labels may begin in any. `earlier` is the column taken so far."""
+        if self._options.no_labels:
+            return columns
+        if self._options.label_column is not None:
+            return replace(columns, label=self._choose(self._options.label_column, "--label-column", None))
+        likely = self._likely_labels([name for name in self._names if name != columns.text])
+        if earlier and self._samples[earlier] and earlier not in likely:
+            likely.insert(0, earlier)
+        if len(likely) > 1:
+            raise self._source.error(f"{listed(likely)} could each be the label; use --label-column or --no-labels")
+        return replace(columns, label=likely[0] if likely else None)
 
     def _choose(self, choice: str | int | None, flag: str, usual: str | None) -> str | None:
         if choice is None or (choice == NO_COLUMN and choice not in self._names):
             return usual if choice is None else None
-        return chosen_column(self._source, self._frame.columns, choice, flag)
+        return chosen_column(self._source, list(self._samples), choice, flag)
 
     def _named(self, usual: tuple[str, ...]) -> str | None:
         return next((name for plain in usual for name in self._names if plain_name(name) == plain), None)
 
-    def _cells(self, name: str) -> list[str]:
-        column = self._frame[name]
-        scalar = not column.dtype.is_nested() and column.dtype not in (pl.Binary, pl.Duration)
-        return [cell.strip() for cell in column.cast(pl.String).drop_nulls() if cell.strip()] if scalar else []
-
     def _all(self, name: str, pattern: str) -> bool:
-        return bool(cells := self._cells(name)) and all(re.fullmatch(pattern, cell, re.DOTALL) for cell in cells)
+        return bool(cells := self._samples[name]) and all(re.fullmatch(pattern, cell, re.DOTALL) for cell in cells)
 
     def _mean_words(self, name: str) -> float:
-        cells = self._cells(name)
+        cells = self._samples[name]
         return sum(len(cell.split()) for cell in cells if not looks_like_time(cell)) / max(len(cells), 1)
 
     def _text(self) -> str:
@@ -140,7 +157,7 @@ class ColumnFinder:
             likely = [name for name in likely if not self._all(name, r"[\d.]+|https?://\S+")] or likely
         if not likely and self._headerless:
             is_value = tweet_hints(self._options).is_value
-            words = [name for name in self._names if not all(map(is_value, self._cells(name)))] or self._names
+            words = [name for name in self._names if not all(map(is_value, self._samples[name]))] or self._names
             likely = [name for name in words if self._mean_words(name) >= 3] or words
         elif not likely:
             others = (*ID_NAMES, *TIME_NAMES, *LABEL_NAMES, *LANGUAGE_NAMES)
@@ -156,43 +173,47 @@ class ColumnFinder:
         if not self._headerless:
             return self._named(ID_NAMES)
         numbers = [name for name in self._names if self._holds_whole_numbers(name) and not self._has_few_values(name)]
-        return max(numbers, key=lambda name: len(self._cells(name)[0]), default=None)
+        return max(numbers, key=lambda name: len(self._samples[name][0]), default=None)
 
     def _time(self) -> str | None:
         if not self._headerless:
             return self._named(TIME_NAMES)
-        return next((name for name in self._names if any(map(looks_like_time, self._cells(name)[:1]))), None)
+        return next((name for name in self._names if any(map(looks_like_time, self._samples[name][:1]))), None)
 
     def _has_few_values(self, name: str) -> bool:
-        cells = self._cells(name)
+        cells = self._samples[name]
         counts_up = cells == [str(number) for number in range(1, len(cells) + 1)]
         return self._all(name, r"[+-]?\d") and not counts_up
 
     def _holds_whole_numbers(self, name: str) -> bool:
-        cells = self._cells(name)
+        cells = self._samples[name]
         return 2 * sum(cell.removesuffix(".0").isdecimal() for cell in cells) > len(cells)
 
     def _holds_labels(self, name: str) -> bool:
-        cells = self._cells(name)
+        cells = self._samples[name]
         return 2 * sum(cell.casefold() in USUAL_LABELS for cell in cells) > len(cells)
 
-    def _label(self) -> str | None:
-        if self._options.label_column is not None:
-            return self._choose(self._options.label_column, "--label-column", None)
+    def _fits_map(self, name: str) -> bool:
+        cells, mapped = list(map(plain_label, self._samples[name])), self._options.label_map
+        known = sum(cell in mapped or cell in USUAL_LABELS for cell in cells)
+        return any(cell in mapped for cell in cells) and 2 * known > len(cells)
+
+    def _likely_labels(self, names: list[str]) -> list[str]:
+        # lexdb's own verdicts are not labels: learning from them, or being measured on them, would be circular.
+        names = [it for it in names if not ("sentiment_lexicon" in names and re.match(r"(input_)*sentiment_", it))]
+        worded, coded = list(filter(self._holds_labels, names)), list(filter(self._has_few_values, names))
+        mapped = list(filter(self._fits_map, names)) if self._options.label_map else []
         if self._headerless:
-            likely = list(filter(self._holds_labels, self._names)) or list(filter(self._has_few_values, self._names))
-        else:
-            # lexdb's own verdicts are not labels: learning from them, or being measured on them, would be circular.
-            own = "sentiment_lexicon" in self._names
-            names = [name for name in self._names if not (own and re.match(r"(input_)*sentiment_", name))]
-            likely = [name for name in names if plain_name(name) in LABEL_NAMES]
-            endings = [name for name in names if plain_name(name).endswith(LABEL_NAMES[:4])]
-            likely = list(filter(self._holds_labels, likely)) or list(filter(self._holds_labels, endings)) or likely
-        if len(likely) > 1:
-            raise self._source.error(f"{listed(likely)} could each be the label; use --label-column or --no-labels")
-        if not likely and self._options.label_map:
-            raise self._source.error("--label-map needs a column of labels; name it with --label-column")
-        return likely[0] if likely else None
+            return [name for name in mapped if name in worded + coded] or worded or coded or mapped
+        usual = [name for name in names if plain_name(name) in LABEL_NAMES]
+        alike = [name for name in names if name in usual or plain_name(name).endswith(LABEL_NAMES[:4])]
+        if fitting := [name for name in alike if name in mapped]:
+            return fitting
+        if not set(alike) & set(worded):
+            return usual
+        # Words such as "positive" are what tools write too, so they do not outrank a person's codes.
+        rivals = [] if set(usual) & set(worded) else usual + mapped
+        return [name for name in names if name in rivals or (name in alike and name in worded + coded)]
 
 
 def _is_name(choice: str | int | None) -> bool:

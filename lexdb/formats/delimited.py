@@ -68,7 +68,8 @@ def read_delimited(
             layout = replace(layout, columns=kept)
         elif not layout.has_header:
             layout = every  # a pipe cannot be read twice to see
-    yield from _read_body(body(blocks), line, separator, layout, not options.skip_bad)
+    batches = _read_body(body(blocks), line, separator, layout, not options.skip_bad)
+    yield from without_filler(batches, layout, hints.row_for_row)
 
 
 def _is_spaced(sample: list[Record], hints: HeaderHints) -> bool:
@@ -107,7 +108,7 @@ def _read_body(
                 break
         rows = _joined(pieces)
         if len(rows.frame) or rows.rejects or block is None:
-            yield without_filler(rows, layout)
+            yield rows
         if stopped:
             return
 

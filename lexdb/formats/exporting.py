@@ -1,6 +1,7 @@
 """A snapshot as files: its entries as a table, and the rest of it as JSON beside them."""
 
 import json
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 
@@ -37,10 +38,18 @@ def export_snapshot(snapshot: Snapshot, path: Path | None, kind: str, verbatim: 
     elif path is None or kind == "table" or (path.exists() and not path.is_file()):
         write_frames([entry_table(snapshot)], path, kind, verbatim)
     else:
+        _refuse_foreign(sidecar_path(path))
         with whole_file(sidecar_path(path)) as sidecar:
             sidecar.write(_sidecar(snapshot).encode())
             sidecar.flush()
             write_frames([entry_table(snapshot)], path, kind, verbatim)
+
+
+def _refuse_foreign(path: Path) -> None:
+    with suppress(OSError, ValueError, LookupError, TypeError, RecursionError):
+        if not path.exists() or (path.is_file() and json.loads(path.read_bytes())["lexdb_snapshot_format"]):
+            return
+    raise LexdbError(f"{path}: the rules would overwrite this file, which is not lexdb's; choose another output")
 
 
 def read_sidecar(source: Source, entries: pl.DataFrame) -> tuple[Snapshot, str] | None:
@@ -97,6 +106,6 @@ def _vader(snapshot: Snapshot) -> str:
 
 def read_export(path: Path) -> Snapshot:
     """A CSV export that is known to be untouched, such as a built-in, without the checks that `import` makes."""
-    exported = read_sidecar(Source(path), unguarded(pl.read_csv(path.read_bytes(), infer_schema=False)))
+    exported = read_sidecar(Source(path), unguarded(pl.read_csv(path.read_bytes(), infer_schema=False))[0])
     assert exported
     return exported[0]

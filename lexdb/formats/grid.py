@@ -1,11 +1,13 @@
 """Rows of cells to frames of text, by a layout. Delimited files and workbooks share this."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import polars as pl
 
-from lexdb.formats.headers import Cells, Layout
+from lexdb.formats.headers import Cells, Layout, filled
 from lexdb.formats.rows import Reject, Rows, printable
 
 
@@ -24,29 +26,50 @@ def fits(cells: Cells, layout: Layout) -> bool:
 
 
 def rows_of(records: Iterable[Record], layout: Layout, stop_at_fault: bool) -> Rows:
-    kept, rejects = [], []
+    """An empty cell is null. A blank line is a row of empty strings, for `without_filler` to settle."""
+    kept: list[tuple[int, Cells | None]] = []
+    rejects = []
     for record in records:
         if not record.fault and fits(record.cells, layout):
-            kept.append(record)
-        elif record.fault or any(cell.strip() for cell in record.cells):
+            kept.append((record.line, record.cells))
+        elif record.fault or filled(record.cells):
             fault = record.fault or f"the table has {len(layout.columns)} columns, and this row {len(record.cells)}"
             rejects.append(Reject(record.line, fault, printable(record.raw)))
             if stop_at_fault:
                 break
-    columns = {name: [record.cells[position] or None for record in kept] for position, name in layout.columns.items()}
+        else:
+            kept.append((record.line, None))
+    columns = {name: [cells[at] or None if cells else "" for _, cells in kept] for at, name in layout.columns.items()}
     frame = pl.DataFrame(columns, schema=dict.fromkeys(columns, pl.String))
-    return Rows(frame, pl.Series([record.line for record in kept], dtype=pl.Int64), rejects)
+    return Rows(frame, pl.Series([line for line, _ in kept], dtype=pl.Int64), rejects)
 
 
-def without_filler(rows: Rows, layout: Layout) -> Rows:
-    """Drop empty rows, and the header where files were joined end to end."""
-    if len(layout.columns) == 1:
-        return rows  # its blank lines are gone already; a cell that is there but empty is a missing text
-    first = rows.frame.to_series()
-    if first.null_count() or first.str.contains(r"^\s").any():
-        empty = pl.all_horizontal(pl.all().str.strip_chars().fill_null("") == "")
-        rows = rows.where(~rows.frame.select(empty).to_series())
-    if layout.has_header and (first == first.name).any():
-        repeated = pl.all_horizontal(rows.frame[name].eq_missing(name) for name in rows.frame.columns)
-        rows = rows.skipping(pl.select(repeated).to_series(), "repeated header")
-    return rows
+def without_filler(batches: Iterable[Rows], layout: Layout, row_for_row: bool) -> Iterator[Rows]:
+    """Skip and count titles, empty rows, and the header where files were joined end to end."""
+    if row_for_row and len(layout.columns) == 1:
+        batches = _with_blank_rows(batches)
+    titles = Counter({"title line": layout.titles})
+    for rows in batches:
+        rows, titles = replace(rows, skipped=rows.skipped + titles), Counter()
+        first = rows.frame.to_series()
+        if len(layout.columns) == 1:  # a cell that is there but empty is a missing text
+            rows = rows.skipping(first.eq_missing(""), "empty row")
+        elif first.null_count() or first.str.contains(r"^(?:\s|$)").any():
+            empty = pl.all_horizontal(pl.all().str.strip_chars().fill_null("") == "")
+            rows = rows.skipping(rows.frame.select(empty).to_series(), "empty row")
+        if len(layout.columns) > 1 and layout.has_header and (first == first.name).any():
+            repeated = pl.all_horizontal(rows.frame[name].eq_missing(name) for name in rows.frame.columns)
+            rows = rows.skipping(pl.select(repeated).to_series(), "repeated header")
+        yield rows
+
+
+def _with_blank_rows(batches: Iterable[Rows]) -> Iterator[Rows]:
+    """A lone column's blank lines as missing texts. Those at the end wait to see whether a row follows."""
+    waiting = pl.Series(dtype=pl.Int64)
+    for rows in batches:
+        cells = rows.frame.to_series()
+        cells = pl.concat([cells.clear().extend_constant("", len(waiting)), cells])
+        lines, written = pl.concat([waiting, rows.lines]), cells.ne_missing("").arg_true()
+        end = written[-1] + 1 if len(written) else 0
+        waiting = lines[end:]
+        yield replace(rows, frame=cells[:end].replace("", None).to_frame(), lines=lines[:end])

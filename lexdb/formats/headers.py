@@ -26,6 +26,7 @@ class HeaderHints:
     header_above_values: bool  # whether a name above a column of values settles it; in a lexicon it may be a bad value
     no_header: bool = False
     assume_header: bool = False  # the user has said which column is which
+    row_for_row: bool = False  # a blank line in a lone column is a row, so that results line up with their input
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,7 @@ class Layout:
     width: int  # cells in a whole row, with any empty columns
     columns: dict[int, str]  # the real ones, by position
     has_header: bool
+    titles: int = 0  # the rows above `body` that are neither empty nor the header
     exact: bool = False  # whether a row with extra cells is broken even if they are empty
     spaced: bool = False  # whether it is typed with a space after each separator
 
@@ -58,8 +60,8 @@ def usual_width(rows: Sequence[Cells]) -> int:
 
 
 def named_header(rows: Sequence[Cells], hints: HeaderHints) -> int | None:
-    """The row that holds usual column names, if the rows above it can be titles."""
-    best, best_rank, widest_above = None, (0, False), 0
+    """The first row that holds usual column names, if the rows above it can be titles."""
+    lone_name, widest_above = None, 0
     for index, row in enumerate([] if hints.no_header else rows[:MOST_TITLE_ROWS]):
         names = [plain_name(cell) for cell in row]
         main = sum(name in hints.main_names for name in names)
@@ -68,11 +70,26 @@ def named_header(rows: Sequence[Cells], hints: HeaderHints) -> int | None:
         wider = filled(row) > widest_above
         has_data = any(hints.is_value(cell.strip()) for cell in row)
         if (known > 1 and (wider or not has_data)) or (main and (wider or after_gap) and not has_data):
-            rank = (filled(row), known > 1 or after_gap)
-            if rank > best_rank and (best is None or filled(rows[best]) == 1):
-                best, best_rank = index, rank
+            # A lone "Tweets" is the header, unless it is the title of a wider table.
+            if filled(row) == 1:
+                lone_name = index if lone_name is None else lone_name
+            elif lone_name is None or len(rows[lone_name]) > 1 or heads_a_table(rows, index, hints):
+                return index
         widest_above = max(widest_above, filled(row))
-    return best
+    return lone_name
+
+
+def heads_a_table(rows: Sequence[Cells], header: int, hints: HeaderHints) -> bool:
+    """Whether names below other lines are more than a text such as "Comment, Date" among texts."""
+    below = [row for row in rows[header + 1 :] if filled(row)]
+    whole = [row for row in below if len(row) >= len(rows[header])]
+    if 2 * len(whole) <= len(below):
+        return False
+    set_apart = header == 1 or not filled(rows[header - 1])
+    has_values = any(
+        2 * sum(hints.is_value(it.strip()) for it in column) > len(whole) for column in zip(*whole, strict=False)
+    )
+    return has_values or (set_apart and not any(name.startswith(" ") for name in rows[header]))
 
 
 def find_layout(source: Source, rows: Sequence[Cells], hints: HeaderHints) -> Layout:
@@ -89,7 +106,8 @@ def find_layout(source: Source, rows: Sequence[Cells], hints: HeaderHints) -> La
         name = "" if header is None else literal_name(rows[header][position].strip())
         if name or any(row[position].strip() for row in whole_rows):
             columns[position] = unused_name(name or f"column_{position + 1}", set(columns.values()))
-    return Layout(body, width, columns or {0: "column_1"}, header is not None)
+    titles = sum(bool(filled(row)) for row in rows[: body if header is None else header])
+    return Layout(body, width, columns or {0: "column_1"}, header is not None, titles)
 
 
 def unused_name(name: str, taken: Container[str]) -> str:

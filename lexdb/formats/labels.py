@@ -23,7 +23,9 @@ def parse_label_map(mapping: str | Mapping[object, object] | None) -> dict[str, 
         pairs = [part.rpartition("=")[::2] for part in mapping.split(",") if part.strip()]
     else:
         pairs = [(str(source), str(target)) for source, target in (mapping or {}).items()]
-    parsed = {_plain(source): USUAL_LABELS.get(_plain(target), _plain(target)) for source, target in pairs}
+    parsed = {
+        plain_label(source): USUAL_LABELS.get(plain_label(target), plain_label(target)) for source, target in pairs
+    }
     if any(not source or target not in (*LABELS, NO_LABEL) for source, target in parsed.items()):
         raise LexdbError(f"--label-map must be like 0=negative,2=neutral,4=positive,spam=none, not {quoted(mapping)}")
     return parsed
@@ -34,12 +36,14 @@ def read_labels(values: pl.Series, label_map: Mapping[str, str]) -> tuple[pl.Ser
     known = dict.fromkeys(_ABSENT, NO_LABEL) | USUAL_LABELS | dict(label_map)
     values = values.cast(pl.String)
     distinct = values.drop_nulls().unique().to_list()
-    labels = {value: known[_plain(value)] for value in distinct if known.get(_plain(value), NO_LABEL) != NO_LABEL}
+    labels = {
+        value: known[plain_label(value)] for value in distinct if known.get(plain_label(value), NO_LABEL) != NO_LABEL
+    }
     faults = {
         value: f"unknown label {quoted(value)} in column {quoted(values.name)}. Say what labels mean with "
         "--label-map (such as 0=negative,4=positive), or use --no-labels"
         for value in distinct
-        if _plain(value) not in known
+        if plain_label(value) not in known
     }
     return translated(values, labels), translated(values, faults)
 
@@ -51,6 +55,6 @@ def translated(values: pl.Series, mapping: Mapping[str, object], dtype: pl.DataT
     )
 
 
-def _plain(value: str) -> str:
+def plain_label(value: str) -> str:
     value = unicodedata.normalize("NFKC", value).strip().casefold().replace("−", "-")
     return re.sub(r"^\+?(-?\d+)(?:[.,]0+)?$", r"\1", value)  # a spreadsheet turns 4 into 4.0, or 4,0

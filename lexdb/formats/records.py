@@ -46,7 +46,9 @@ class RecordParser:
             yield Record(number, cells, raw, NOT_UTF8 if is_damaged(raw) else fault)
 
     def _split(self, line: str) -> list[str]:
-        cells = line.rstrip("\r\n").split(self._separator) if line.strip() else []
+        line = line.rstrip("\r\n")
+        is_cell = self._width == 1 and line and self._separator not in line  # in a lone column, even spaces are
+        cells = line.split(self._separator) if line.strip() or is_cell else []
         return [cell.lstrip(" ") for cell in cells] if self._always_spaced else cells
 
     def _quoted_record(self, most_lines: int) -> tuple[list[str], int, str | None] | None:
@@ -74,9 +76,19 @@ class RecordParser:
         """A TSV of tweets is one row a line, with stray quotes; a spreadsheet's quotes its cells. Lines decide."""
         cells = self._split(self._lines[self.used])
         if any(cell.startswith('"') and not _QUOTED_CELL.fullmatch(cell) for cell in cells):
+            if cells[0].startswith('"') and (whole := self._wholly_quoted_record()):
+                return whole
             following = next(filter(None, map(self._split, self._lines[self.used + 1 : self.used + 20])), None)
             if self._width == 1 or len(cells) != self._width or len(following or ()) < self._width:
                 quoted = self._quoted_record(MOST_TSV_CELL_LINES)
                 if quoted is None or (not quoted[2] and len(quoted[0]) >= self._width):
                     return quoted
         return [cell[1:-1].replace('""', '"') if _QUOTED_CELL.fullmatch(cell) else cell for cell in cells], 1, None
+
+    def _wholly_quoted_record(self) -> tuple[list[str], int, str | None] | None:
+        """Stray quotes do not fall around every cell of a row."""
+        found = self._quoted_record(MOST_TSV_CELL_LINES)
+        if found is None or len(found[0]) != self._width:
+            return None
+        raw = "".join(self._lines[self.used : self.used + found[1]]).rstrip("\r\n")
+        return found if _QUOTED_CELL.sub("", raw) == "\t" * (self._width - 1) else None

@@ -1,5 +1,6 @@
 """The one way in for `ingest`, `score` and `import`: any supported file as batches of rows."""
 
+import functools
 import itertools
 from collections.abc import Iterator
 from dataclasses import replace
@@ -7,15 +8,25 @@ from dataclasses import replace
 import polars as pl
 
 from lexdb.errors import LexdbError, quoted
-from lexdb.formats.cells import is_own_output, unguarded
+from lexdb.formats.cells import is_own_output, lacks_guard, unguarded
 from lexdb.formats.delimited import find_separator, read_delimited, sample_records
 from lexdb.formats.grid import Record, rows_of
-from lexdb.formats.headers import Cells, HeaderHints, Layout, filled, literal_name, named_header, usual_width
+from lexdb.formats.headers import (
+    Cells,
+    HeaderHints,
+    Layout,
+    filled,
+    heads_a_table,
+    literal_name,
+    named_header,
+    usual_width,
+)
 from lexdb.formats.json_rows import JsonRows
 from lexdb.formats.json_values import looks_like_json
 from lexdb.formats.rows import NOT_UTF8, ReadOptions, Rows, line_numbers
 from lexdb.formats.sources import FORMATS, Source, count_lines, decoded_lines, is_damaged, refuse_binary
 from lexdb.formats.workbooks import read_workbook
+from lexdb.progress import log
 
 INPUT_FORMATS = ("csv", "tsv", "json", "jsonl", "parquet", "xlsx", "text")
 PARQUET_BATCH_ROWS = 50_000
@@ -44,8 +55,12 @@ def read_table(
         return kind, _read_lines(blocks, options)
     if kind in ("json", "jsonl"):
         return kind, (json_rows or JsonRows(source, hints.main_names)).read(blocks, one_a_line=kind == "jsonl")
-    batches = read_delimited(source, blocks, "\t" if kind == "tsv" else ",", options, hints)
-    return kind, batches if options.verbatim else map(_undo_guard, batches)
+    read = functools.partial(read_delimited, source, usual_separator="\t" if kind == "tsv" else ",", hints=hints)
+    batches = read(blocks, options=options)
+    if options.verbatim:
+        return kind, batches
+    again = read(source.blocks(options.encoding), options=replace(options, skip_bad=True))
+    return kind, _undo_guard(source, batches, again if source.rereadable else iter(()))
 
 
 def _format_of(block: bytes, options: ReadOptions, hints: HeaderHints) -> str:
@@ -66,6 +81,8 @@ def _has_header(rows: list[Cells], hints: HeaderHints) -> bool:
     header = named_header(rows, hints)
     if header is None or len(rows[header]) == 1:
         return header == 0 and list(rows[0]) in (["text"], ["tweet"])
+    if any(map(filled, rows[:header])) and not heads_a_table(rows, header, hints):
+        return False  # the lines above would be lost as a title
     below = [row for row in rows[header + 1 :] if filled(row)]
     return 2 * sum(len(row) >= len(rows[header]) for row in below) > len(below) if below else header == 0
 
@@ -79,8 +96,19 @@ def _has_column_of_values(rows: list[Cells], separator: str, hints: HeaderHints)
     return any(all(map(hints.is_value, column[1:] or column)) for column in zip(*whole, strict=True))
 
 
-def _undo_guard(rows: Rows) -> Rows:
-    return replace(rows, frame=unguarded(rows.frame)) if is_own_output(rows.frame.columns) else rows
+def _undo_guard(source: Source, batches: Iterator[Rows], again: Iterator[Rows]) -> Iterator[Rows]:
+    """Nothing marks a CSV as lexdb's. But one formula left bare shows that its apostrophes are its author's own."""
+    foreign, count = False, 0
+    for rows in batches:
+        frame, cells = (rows.frame, 0) if foreign else unguarded(rows.frame)
+        if not (foreign or is_own_output(rows.frame.columns)):
+            # A file is searched whole, once and only if it matters; a pipe as far as it has come.
+            seen = [rows] if not source.rereadable else again if cells else []
+            foreign = any(lacks_guard(it.frame) for it in seen)
+            count += 0 if foreign else cells
+        yield rows if foreign else replace(rows, frame=frame)
+    if count:
+        log.info("%s: took the guarding apostrophe off %s cells (--verbatim keeps it)", source, f"{count:,}")
 
 
 def _read_lines(blocks: Iterator[bytes], options: ReadOptions) -> Iterator[Rows]:

@@ -8,7 +8,7 @@ import polars as pl
 from lexdb.classify.router import language_codes
 from lexdb.errors import quoted
 from lexdb.formats.cells import flattened
-from lexdb.formats.columns import LABEL_NAMES, ColumnFinder, Columns, tweet_hints
+from lexdb.formats.columns import LABEL_NAMES, NO_VALUE, ColumnFinder, Columns, tweet_hints
 from lexdb.formats.headers import plain_name
 from lexdb.formats.json_rows import JsonRows, Keep
 from lexdb.formats.labels import read_labels
@@ -16,7 +16,7 @@ from lexdb.formats.limits import MOST_TEXT_BYTES
 from lexdb.formats.rows import NOT_UTF8, ReadOptions, Rows
 from lexdb.formats.sources import FORMATS, Source
 from lexdb.formats.tables import read_table
-from lexdb.formats.times import UTC_TIME, TimeReader
+from lexdb.formats.times import MIDNIGHT, UTC_TIME, TimeReader
 
 
 class TweetFile:
@@ -42,21 +42,25 @@ class TweetFile:
         options = self._options
         named = (options.text_column, options.id_column, options.time_column, options.label_column)
         wanted = {*LABEL_NAMES, *(plain_name(name) for name in named if name)}
-        hints = tweet_hints(options)
+        hints = tweet_hints(options, row_for_row=not storing)
         json_rows = JsonRows(self.source, hints.main_names, wanted, keep)
         self.format, batches = read_table(self.source, options, hints, json_rows)
-        names, columns = None, Columns("text")
+        finder, names, columns = ColumnFinder(self.source, options), None, Columns("text")
         for rows in batches:
             if not len(rows.frame):
                 self._checked(rows)
-            if rows.frame.width and (rows.frame.columns != names or not names):
-                finder = ColumnFinder(self.source, rows.frame, options)
-                columns = finder.for_storing() if storing and len(rows.frame) else finder.for_scoring()
-                self.columns = columns if len(rows.frame) else self.columns or columns
-                names = rows.frame.columns if len(rows.frame) else None  # an empty batch shows too little to settle it
-            if rows.frame.width:
+            if rows.frame.width and (len(rows.frame) or not names):
+                earlier_label, whole = columns.label, storing and len(rows.frame)
+                if storing or rows.frame.columns != names:
+                    finder.see(rows.frame)
+                if rows.frame.columns != names:
+                    columns = finder.for_storing() if whole else finder.for_scoring()
+                    names = rows.frame.columns if len(rows.frame) else None  # an empty batch shows too little
+                self.columns = columns = finder.with_label(columns, earlier_label) if whole else columns
                 rows = self._within_limit(rows, columns)
             yield rows, columns
+        if storing and names and options.label_map and not (columns.label or options.no_labels or options.label_column):
+            raise self.source.error("--label-map needs a column of labels; name it with --label-column")
 
     def _within_limit(self, rows: Rows, columns: Columns) -> Rows:
         texts = rows.frame[columns.text]
@@ -85,7 +89,8 @@ class TweetFile:
         if columns.time:
             values = flattened(frame[columns.time])
             if columns.clock:
-                values = values.cast(pl.String) + " " + frame[columns.clock].cast(pl.String).fill_null("")
+                clock = flattened(frame[columns.clock]).cast(pl.String).replace(NO_VALUE, "").fill_null("")
+                values = values.cast(pl.String).str.replace(MIDNIGHT, "") + " " + clock
             created_at, time_faults = times.read(values, rows.lines)
         stored = {
             "id": _ids(frame[columns.id]) if columns.id else nothing,

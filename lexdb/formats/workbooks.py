@@ -1,49 +1,69 @@
 """Excel workbooks, streamed cell by cell as text."""
 
 import datetime
+import functools
 import itertools
 import re
 import warnings
 import zipfile
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Iterator
+from typing import IO, Any
 
 from lexdb.errors import LexdbError, listed, quoted
 from lexdb.formats.grid import Record, rows_of, without_filler
 from lexdb.formats.headers import SAMPLE_ROWS, HeaderHints, filled, find_layout, named_header
-from lexdb.formats.limits import MOST_WORKBOOK_BYTES, MOST_WORKBOOK_CELLS
+from lexdb.formats.limits import MOST_WORKBOOK_BYTES, MOST_WORKBOOK_CELLS, SHEET_ROWS
 from lexdb.formats.rows import ReadOptions, Rows
 from lexdb.formats.sources import Source
-from lexdb.text.scanner import without_surrogates
 
 BATCH_ROWS = 20_000
-SHEET_ROWS = 1 << 20  # Excel's own limit
-_ESCAPED = re.compile(r"_x(00[01][0-9A-F]|005F)_")  # how a workbook spells control characters
+_ESCAPED = re.compile(r"_x([0-9A-Fa-f]{4})_")  # how a workbook spells any UTF-16 unit
+Sheet = Callable[[], Iterator[Record]]
 
 
 def read_workbook(source: Source, options: ReadOptions, hints: HeaderHints) -> Iterator[Rows]:
-    import openpyxl
-
     assert source.path
     try:
         with source.path.open("rb") as file, warnings.catch_warnings(action="ignore"):
             if sum(part.file_size for part in zipfile.ZipFile(file).infolist()) > MOST_WORKBOOK_BYTES:
                 raise source.error(f"it unpacks to more than the limit of {MOST_WORKBOOK_BYTES:,} bytes")
-            workbook = openpyxl.load_workbook(file, read_only=True, data_only=True)
-            yield from _read_sheet(source, _chosen_sheet(source, workbook, options, hints), options, hints)
+            workbook = functools.cache(functools.partial(_load, file))
+            titles = [sheet.title for sheet in workbook(formulas=False).worksheets]
+            sheets: dict[str, Sheet] = {it: functools.partial(_records, source, workbook, it) for it in titles}
+            yield from _read_sheet(source, _chosen_sheet(source, sheets, options, hints)(), options, hints)
     except LexdbError:
         raise
     except Exception as error:  # a damaged workbook can raise nearly anything from inside its parser
         raise source.error(f"not a readable xlsx workbook ({type(error).__name__}: {quoted(error)})") from None
 
 
-def _chosen_sheet(source: Source, workbook: Any, options: ReadOptions, hints: HeaderHints) -> Any:
-    sheets = {sheet.title: sheet for sheet in workbook.worksheets}
+def _load(file: IO[bytes], formulas: bool) -> Any:
+    from openpyxl.cell.text import Text
+    from openpyxl.reader.excel import ExcelReader
+    from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
+    from openpyxl.xml.functions import iterparse
+
+    reader = ExcelReader(file, read_only=True, data_only=not formulas)
+
+    def read_strings() -> None:
+        """openpyxl's own drops every "x005F_", after which an escape cannot be told from text."""
+        if part := reader.package.find(SHARED_STRINGS):
+            for _, node in iterparse(reader.archive.open(part.PartName[1:])):
+                if node.tag == f"{{{SHEET_MAIN_NS}}}si":
+                    reader.shared_strings.append(Text.from_tree(node).content)
+                    node.clear()
+
+    reader.read_strings = read_strings
+    reader.read()
+    return reader.wb
+
+
+def _chosen_sheet(source: Source, sheets: dict[str, Sheet], options: ReadOptions, hints: HeaderHints) -> Sheet:
     if options.sheet is not None:
         if options.sheet not in sheets:
             raise source.error(f"--sheet {quoted(options.sheet)} is not one of {listed(sheets)}")
         return sheets[options.sheet]
-    samples = {name: list(itertools.islice(_cells(source, sheet), SAMPLE_ROWS)) for name, sheet in sheets.items()}
+    samples = {name: [it.cells for it in itertools.islice(sheet(), SAMPLE_ROWS)] for name, sheet in sheets.items()}
     used = [name for name, rows in samples.items() if any(map(filled, rows))]
     likely = [name for name in used if named_header(samples[name], hints) is not None] or used or list(sheets)[:1]
     if len(likely) > 1:
@@ -51,37 +71,61 @@ def _chosen_sheet(source: Source, workbook: Any, options: ReadOptions, hints: He
     return sheets[likely[0]]
 
 
-def _read_sheet(source: Source, sheet: Any, options: ReadOptions, hints: HeaderHints) -> Iterator[Rows]:
-    rows = _cells(source, sheet)
-    sample = list(itertools.islice(rows, SAMPLE_ROWS))
-    width = max(map(len, sample), default=1)
+def _read_sheet(source: Source, records: Iterator[Record], options: ReadOptions, hints: HeaderHints) -> Iterator[Rows]:
+    sample = list(itertools.islice(records, SAMPLE_ROWS))
+    width = max((len(record.cells) for record in sample), default=1)
 
-    def padded(cells: list[str]) -> list[str]:
-        return cells + [""] * (width - len(cells))
+    def padded(record: Record) -> Record:
+        return record._replace(cells=[*record.cells, *[""] * (width - len(record.cells))])
 
-    layout = find_layout(source, list(map(padded, sample)), hints)
-    numbered = itertools.islice(enumerate(itertools.chain(sample, rows), 1), layout.body, None)
-    records = (Record(line, padded(cells), "\t".join(cells)) for line, cells in numbered if filled(cells))
-    while True:
-        batch = list(itertools.islice(records, BATCH_ROWS))
-        yield without_filler(rows_of(batch, layout, not options.skip_bad), layout)
-        if len(batch) < BATCH_ROWS:
-            return
+    layout = find_layout(source, [padded(record).cells for record in sample], hints)
+    if layout.has_header and (header := sample[layout.body - 1]).fault:
+        raise source.error(header.fault, header.line)
+    body = itertools.chain(sample[layout.body :], records)
+    body_rows = (padded(record) if any(record.cells) else record._replace(cells=[]) for record in body)
+
+    def batches() -> Iterator[Rows]:
+        while True:
+            batch = list(itertools.islice(body_rows, BATCH_ROWS))
+            yield rows_of(batch, layout, not options.skip_bad)
+            if len(batch) < BATCH_ROWS:
+                return
+
+    return without_filler(batches(), layout, hints.row_for_row)
 
 
-def _cells(source: Source, sheet: Any) -> Iterator[list[str]]:
-    sheet.reset_dimensions()  # the declared size is often wrong, and would cut rows off
-    count = 0
-    for line, row in enumerate(sheet.iter_rows(values_only=True), 1):
+def _records(source: Source, workbook: Callable[..., Any], title: str) -> Iterator[Record]:
+    from openpyxl.cell.read_only import EMPTY_CELL
+
+    def rows(formulas: bool) -> Iterator[tuple[int, Any]]:
+        sheet = workbook(formulas=formulas)[title]
+        sheet.reset_dimensions()  # the declared size is often wrong, and would cut rows off
+        yield from enumerate(sheet.iter_rows(), 1)
+
+    count, with_formulas = 0, rows(formulas=True)
+    for line, row in rows(formulas=False):
         count += len(row)
         if count > MOST_WORKBOOK_CELLS or line > SHEET_ROWS:
             raise source.error(f"a sheet is over the limit of {SHEET_ROWS:,} rows or {MOST_WORKBOOK_CELLS:,} cells")
-        yield list(map(_text, row))
+        cells, fault = [_text(cell.value) for cell in row], None
+        # A formula that was never calculated looks like a styled empty cell. Only a second reading tells them apart.
+        if blank := [
+            at for at, it in enumerate(row) if it.value is None and it.data_type == "n" and it is not EMPTY_CELL
+        ]:
+            written = next(it for at, it in with_formulas if at == line)
+            for at in (at for at in blank if written[at].data_type == "f"):
+                cells[at] = str(getattr(written[at].value, "text", written[at].value))
+                fault = fault or (
+                    f"cell {written[at].coordinate} is a formula with no saved value, "
+                    "which it gets when a spreadsheet opens and saves the workbook"
+                )
+        yield Record(line, cells, "\t".join(cells), fault)
 
 
 def _text(value: object) -> str:
     if isinstance(value, str):
-        return without_surrogates(_ESCAPED.sub(lambda code: chr(int(code[1], 16)), value))
+        units = _ESCAPED.sub(lambda code: chr(int(code[1], 16)), value)
+        return units.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     if isinstance(value, bool):
         return str(value).upper()
     if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:

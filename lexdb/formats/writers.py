@@ -9,14 +9,16 @@ from typing import IO
 
 import polars as pl
 
-from lexdb.errors import LexdbError, harmless, quoted
+from lexdb.errors import LexdbError, harmless, listed, quoted
 from lexdb.formats.cells import flattened, guarded
 from lexdb.formats.files import whole_file
 from lexdb.formats.rows import RECORD
-from lexdb.formats.sources import FORMATS, format_suffix
+from lexdb.formats.sources import COMPRESSIONS, FORMATS, format_suffix
+from lexdb.formats.workbook_writer import write_workbook
 from lexdb.progress import log
 
-OUTPUT_FORMATS = ("table", "csv", "tsv", "json", "jsonl", "parquet")
+OUTPUT_FORMATS = ("table", "csv", "tsv", "json", "jsonl", "parquet", "xlsx")
+BINARY_FORMATS = ("parquet", "xlsx")
 TABLE_PAGE_ROWS = 2000
 
 
@@ -25,13 +27,17 @@ def output_format(path: Path | None, chosen: str | None, others: tuple[str, ...]
     if chosen is not None and chosen not in formats:
         raise LexdbError(f"--format must be one of {', '.join(formats)}, not {quoted(chosen)}")
     if path is None:
-        if chosen == "parquet" and sys.stdout.isatty():
-            raise LexdbError("Parquet cannot be shown on a terminal; name a file with -o")
+        if chosen in BINARY_FORMATS and sys.stdout.isatty():
+            raise LexdbError(f"{chosen} cannot be shown on a terminal; name a file with -o")
         return chosen or ("table" if sys.stdout.isatty() else "csv")
     suffix = format_suffix(path)
     kind = chosen or FORMATS.get(suffix, "csv" if suffix in ("", ".txt") else None)
-    if kind is None or kind not in formats:
+    if kind is None or kind not in formats or suffix == ".xlsm":
         raise LexdbError(f"{path}: lexdb does not write {suffix} files; choose --format from {', '.join(formats)}")
+    if kind in BINARY_FORMATS and path.suffix.lower() in COMPRESSIONS:
+        raise LexdbError(
+            f"{path}: {kind} is compressed already, and cannot be read inside {path.suffix}; leave that off"
+        )
     return kind
 
 
@@ -48,8 +54,8 @@ def destination(path: Path | None) -> Iterator[IO[bytes]]:
 def write_frames(frames: Iterable[pl.DataFrame], path: Path | None, kind: str, verbatim: bool = False) -> None:
     """Write to `path`, or to standard output. Each batch is flushed, so a pipe's reader has it at once."""
     with destination(path) as file:
-        if kind == "parquet":
-            _write_parquet(frames, file)
+        if kind in BINARY_FORMATS:
+            (_write_parquet if kind == "parquet" else write_workbook)(frames, file)
             return
         chunks: Iterator[bytes | memoryview]
         if kind == "table":
@@ -79,7 +85,16 @@ def _delimited(frames: Iterable[pl.DataFrame], separator: str, verbatim: bool) -
             frame, cells = guarded(frame)
             count += cells
         buffer = io.BytesIO()
-        frame.write_csv(buffer, separator=separator, include_header=index == 0)
+        # A cell with both a tab and a line break could pass for two rows with stray quotes, unless all are quoted.
+        texts = [column for column in frame if column.dtype == pl.String and separator == "\t"]
+        unclear = any((it.str.contains("\t") & it.str.contains("[\r\n]")).any() for it in texts)
+        frame.write_csv(
+            buffer,
+            separator=separator,
+            include_header=index == 0,
+            null_value='""' if frame.width == 1 and not unclear else "",  # a blank line is no row to most readers
+            quote_style="always" if unclear else "necessary",
+        )
         yield buffer.getbuffer()
     if count:
         log.info(
@@ -107,8 +122,16 @@ def _json_lines(frame: pl.DataFrame) -> bytes:
         extended = frame[RECORD].str.strip_suffix("}") + "," + added
         extended.to_frame().write_csv(buffer, include_header=False, quote_style="never")
     else:
-        pl.DataFrame([flattened(column, nested_too=False) for column in frame]).write_ndjson(buffer)
+        pl.DataFrame([_as_number(flattened(column, nested_too=False)) for column in frame]).write_ndjson(buffer)
     return buffer.getvalue()
+
+
+def _as_number(column: pl.Series) -> pl.Series:
+    """Polars writes decimals to JSON as strings, which only those too long for a float need to be."""
+    if not isinstance(column.dtype, pl.Decimal):
+        return column
+    number = column.cast(pl.String).cast(pl.Float64 if column.dtype.scale else pl.Int128)
+    return number if number.cast(pl.String).cast(column.dtype, strict=False).equals(column) else column
 
 
 def _table(frames: Iterable[pl.DataFrame], terminal: bool) -> Iterator[bytes]:
@@ -146,8 +169,13 @@ def _write_parquet(frames: Iterable[pl.DataFrame], file: IO[bytes]) -> None:
     writer = None
     try:
         for frame in frames:
-            table = frame.to_arrow()
+            # Parquet has no integers this wide.
+            table = pl.DataFrame([it.cast(pl.String) if it.dtype == pl.Int128 else it for it in frame]).to_arrow()
             writer = writer or pq.ParquetWriter(file, table.schema, compression="zstd")
+            if changed := [new.name for new, old in zip(table.schema, writer.schema, strict=True) if new != old]:
+                raise LexdbError(
+                    f"a later value of {listed(changed)} does not fit the column's type; cast it to VARCHAR"
+                )
             writer.write_table(table)
     finally:
         if writer:

@@ -1,3 +1,4 @@
+import json
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -7,6 +8,7 @@ import pytest
 import stores
 
 from lexdb import LexdbError
+from lexdb.formats.writers import OUTPUT_FORMATS
 
 
 def test_sentiment_in_sql_is_the_classifiers(db):
@@ -111,3 +113,56 @@ def test_the_polars_expression(db, engine):
     total = afinn.expression(pl.col("text").str.to_uppercase()).struct.field("sentiment_score").sum()
     assert texts.lazy().group_by("group").agg(total).sort("group").collect(engine=engine).rows() == [(1, 3), (2, -4.5)]
     assert texts.clear().select(afinn.expression("text")).is_empty()
+
+
+def printed(db, query):
+    db.sql(query, output="out.json")
+    return json.loads(Path("out.json").read_text())
+
+
+@pytest.mark.parametrize("kind", OUTPUT_FORMATS)
+@pytest.mark.parametrize("rows", [0, 3])
+def test_every_type_is_printed(db, kind, rows):
+    others = "(1, 'a'), [INTERVAL 1 DAY], MAP {1: 'a'::BLOB}, MAP {[1]: 2}, 1::VARIANT, '{}'::JSON, NULL, 1 AS \"*\""
+    query = f"SELECT *, {others} FROM test_all_types() LIMIT {rows}"
+    db.sql(query, output="out", format=kind)
+    assert Path("out").stat().st_size or (kind, rows) == ("jsonl", 0)
+    assert len(db.sql(query)) == rows
+
+
+@pytest.mark.parametrize(
+    ("expression", "value"),
+    [
+        ("sum(2)", 2),
+        ("[sum(2)]", [2]),
+        ("{'a b': sum(2)}", {"a b": 2}),
+        ("sum(1.5)", 1.5),
+        ("[1.5]", [1.5]),
+        ("0.12345678901234567890", "0.12345678901234567890"),
+        (f"{2**100}", 2**100),
+        (f"{2**128 - 1}::UHUGEINT", str(2**128 - 1)),
+        ("TIMESTAMP '2024-01-03 01:00' - TIMESTAMP '2024-01-01'", "2 days 01:00:00"),
+        ("[INTERVAL 1 MONTH]", ["1 month"]),
+        ("DATE '2024-01-31'", "2024-01-31"),
+        ("'infinity'::DATE", "infinity"),
+        ("'101'::BIT", "101"),
+        ("TIMETZ '12:00:00+02'", "12:00:00+02"),
+        ("union_value(n := 2)", "2"),
+        ("MAP {1: 2}", {"1": 2}),
+    ],
+)
+def test_a_value_is_printed_as_it_is(db, expression, value):
+    [row] = printed(db, f"SELECT {expression} AS v")
+    assert (row["v"], type(row["v"])) == (value, type(value))
+
+
+def test_sums_are_integers_and_repeated_names_are_numbered(db):
+    rows = db.sql("SELECT sum(1) AS a, 2 AS a, 3 AS a_2, 4 AS A")
+    assert rows.to_dicts() == [{"a": 1, "a_3": 2, "a_2": 3, "A": 4}] and rows["a"].dtype == pl.Int64
+
+
+def test_a_late_sum_that_outgrows_64_bits_is_exact_or_refused(db):
+    query = f"SELECT if(range = 0, {2**70}, range) AS n FROM range(300000) ORDER BY range DESC"
+    assert db.sql(query)["n"].to_list() == [*range(299_999, 0, -1), 2**70]
+    with pytest.raises(LexdbError, match="later value of 'n'"):
+        db.sql(query, output="out.parquet")

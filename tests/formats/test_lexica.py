@@ -113,7 +113,7 @@ def odd(db):
 def test_export_then_import_gives_the_same_hash(db, odd):
     assert values(odd) == ODD
     assert_terms_match(odd)
-    for name in ("e.csv", "e.tsv", "e.json", "e.jsonl", "e.parquet", "e.csv.gz", "e.txt"):
+    for name in ("e.csv", "e.tsv", "e.json", "e.jsonl", "e.parquet", "e.xlsx", "e.csv.gz", "e.txt"):
         db.export("odd", name)
         again, notes = import_snapshot(find_sources(name), ReadOptions())
         assert (again.content_hash, again.provenance.credit, notes) == (odd.content_hash, "Made up", []), name

@@ -62,7 +62,7 @@ def test_formulas_are_guarded_and_scoring_again_undoes_it(db):
     db.score("t.csv", lexicon="afinn", output="out.csv")
     header, *rows = csv.reader(Path("out.csv").read_text().splitlines())
     assert header[1] == "'=name"
-    assert [row[0] for row in rows] == ["'=1+1", "'@user good", "-5", "'+ bad", "''=already"]
+    assert [row[0] for row in rows] == ["'=1+1", "@user good", "-5", "'+ bad", "''=already"]
     again = db.score("out.csv", lexicon="afinn")
     assert again["text"].to_list() == again["=name"].to_list() == texts
     assert again["input_sentiment_label"].to_list() == again["sentiment_label"].to_list()

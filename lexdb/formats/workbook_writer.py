@@ -1,0 +1,73 @@
+"""Frames as an Excel workbook in which text is never a formula, and no value is rounded or cut."""
+
+import datetime
+import math
+import re
+from collections.abc import Iterable
+from decimal import Decimal
+from typing import IO, Any
+
+import polars as pl
+
+from lexdb.errors import LexdbError, quoted
+from lexdb.formats.cells import flattened
+from lexdb.formats.limits import CELL_CHARACTERS, SHEET_COLUMNS, SHEET_ROWS
+
+EXCEL_DIGITS = 15
+FIRST_EXCEL_YEAR = 1901  # it counts a 29 February in 1900
+# What XML cannot hold or would change, and the start of text that looks like an escape.
+_NEEDS_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
+
+
+def write_workbook(frames: Iterable[pl.DataFrame], file: IO[bytes]) -> None:
+    import openpyxl
+    from openpyxl.cell import WriteOnlyCell
+
+    workbook = openpyxl.Workbook(write_only=True)
+    sheet, line = workbook.create_sheet("lexdb"), 0
+    sheet.freeze_panes = "A2"
+
+    def cell(value: Any, name: str) -> Any:
+        if value is None or isinstance(value, bool) or _is_excel_time(value):
+            return value
+        is_number = _is_excel_number(value)
+        text = value.isoformat() if isinstance(value, datetime.date | datetime.time) else str(value)
+        text = _NEEDS_ESCAPE.sub(lambda found: f"_x{ord(found[0]):04X}_", text)
+        if len(text.encode("utf-16-le")) > 2 * CELL_CHARACTERS:
+            raise _too_much(f"{CELL_CHARACTERS:,} characters in a cell, and {quoted(name)} in row {line:,} has more")
+        # Given as text with its type, since openpyxl would round a float to 16 digits and take =) for a formula.
+        written = WriteOnlyCell(sheet, text)
+        written.data_type = "n" if is_number else "s"
+        if is_number and isinstance(value, int) and len(text) > 11:
+            written.number_format = "0"  # else Excel shows 1.23E+11, and saves that to CSV
+        return written
+
+    try:
+        for frame in frames:
+            names = frame.columns
+            if len(names) > SHEET_COLUMNS or max(line, 1) + len(frame) > SHEET_ROWS:
+                raise _too_much(f"{SHEET_ROWS - 1:,} rows of {SHEET_COLUMNS:,} columns, and there are more")
+            rows = pl.DataFrame([flattened(column) for column in frame]).rows()
+            for row in rows if line else [tuple(names), *rows]:
+                line += 1
+                sheet.append(list(map(cell, row, names)))
+    finally:
+        sheet.close()
+    workbook.save(file)
+
+
+def _is_excel_number(value: object) -> bool:
+    if isinstance(value, int | Decimal):
+        return len(Decimal(value).as_tuple().digits) <= EXCEL_DIGITS
+    return isinstance(value, float) and math.isfinite(value)
+
+
+def _is_excel_time(value: object) -> bool:
+    """Excel has no zones, and nothing finer than a millisecond."""
+    if isinstance(value, datetime.datetime) and (value.tzinfo or value.microsecond % 1000):
+        return False
+    return isinstance(value, datetime.date) and value.year >= FIRST_EXCEL_YEAR
+
+
+def _too_much(limit: str) -> LexdbError:
+    return LexdbError(f"Excel holds at most {limit}; write .csv or .parquet instead")

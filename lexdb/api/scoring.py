@@ -1,5 +1,6 @@
 """`score` and `explain`."""
 
+import functools
 import itertools
 import json
 import sys
@@ -15,7 +16,7 @@ import polars as pl
 from lexdb.api.base import Commands, Names, as_names, read_options, uses_spark
 from lexdb.builtin import load_builtin
 from lexdb.classify.lexicon import Lexicon, Scorer
-from lexdb.classify.results import RESULT_SCHEMA
+from lexdb.classify.results import RESULT_SCHEMA, input_name
 from lexdb.classify.router import score_marked
 from lexdb.errors import LexdbError, listed
 from lexdb.formats.columns import Columns
@@ -51,7 +52,11 @@ class Scoring(Commands):
         if uses_spark(engine, master):
             from lexdb.spark.scoring import score_paths
 
-            return score_paths(self.load(lexicon), files, read_options(options), output, format, master)
+            reading = read_options(options)
+            score_file = functools.partial(_score_alone, self.load(lexicon), reading)
+            results, tally = score_paths(score_file, files, output, format, reading.verbatim, master)
+            log.info("%s", _summary(tally))
+            return results
         sources, reading = [] if files is None else find_sources(files), read_options(options)
         path = None if output in (None, "-") else check_output(output, self.path, [it.path or 0 for it in sources])
         kind = None if output is None else output_format(path, format)
@@ -62,7 +67,8 @@ class Scoring(Commands):
             texts = text_series([text] if isinstance(text, str) else list(text)).alias("text")
             frames = iter([scorer.score(texts).insert_column(0, texts)])
         else:
-            frames = self._score_files(scorer, sources, reading, tally, kind)
+            frames = self._score_files(scorer, sources, reading, tally, kind, self.limits.threads)
+            frames = itertools.chain([next(frames, pl.DataFrame(schema={"text": pl.String, **RESULT_SCHEMA}))], frames)
         # A bar would be drawn over rows that go to the terminal, and a stream has no end to wait for.
         to_terminal = output == "-" and sys.stdout.isatty()
         frames = _tallied(frames, tally, with_bar=not to_terminal and all(it.rereadable for it in sources))
@@ -76,8 +82,9 @@ class Scoring(Commands):
     def explain(self, text: str, lexicon: str | Lexicon | None = None) -> pl.DataFrame:
         return self.load(lexicon).explain(text)
 
+    @staticmethod
     def _score_files(
-        self, scorer: Scorer, sources: list[Source], options: ReadOptions, tally: Counter[str], kind: str | None
+        scorer: Scorer, sources: list[Source], options: ReadOptions, tally: Counter[str], kind: str | None, threads: int
     ) -> Iterator[pl.DataFrame]:
         as_json = kind in ("json", "jsonl")
         fixed_columns = kind is not None and not as_json
@@ -106,16 +113,15 @@ class Scoring(Commands):
             frame = rows.frame
             results = score_marked(scorer, columns.texts(frame), frame[columns.lang] if columns.lang else None, threads)
             if rows.extra is not None:  # JSON to JSON: values keep their types
-                return results.insert_column(0, _renamed_keys(rows.extra, _earlier_results(frame)).alias(RECORD))
-            return _beside(conformed(frame, schema) if schema else frame, results)
+                return results.insert_column(0, _renamed_keys(rows.extra, frame.columns).alias(RECORD))
+            frame = conformed(frame, schema) if schema else frame
+            return frame.rename(input_name).hstack(results)
 
         # Reading ahead would hold a live stream's answer back until its next line came.
         if all(source.rereadable for source in sources):
-            frames = in_parallel(scored, batches(), self.limits.threads)
+            yield from in_parallel(scored, batches(), threads)
         else:
-            frames = (scored(batch, self.limits.threads) for batch in batches())
-        first = next(frames, pl.DataFrame(schema={"text": pl.String, **RESULT_SCHEMA}))
-        yield from itertools.chain([first], frames)
+            yield from (scored(batch, threads) for batch in batches())
         for note in notes:
             log.info("%s", note)
 
@@ -161,20 +167,17 @@ def _count_rejects(source: Source, rows: Rows, tally: Counter[str]) -> None:
             log.warning("%s", source.error(f"rejected: {reject.reason}", reject.line))
 
 
-def _earlier_results(frame: pl.DataFrame) -> dict[str, str]:
-    """An input that was scored before keeps those results, as input_sentiment_score and so on."""
-    return {name: f"input_{name}" for name in frame.columns if name.replace("input_", "") in RESULT_SCHEMA}
+def _score_alone(
+    scorer: Scorer, options: ReadOptions, source: Source, tally: Counter[str], kind: str | None
+) -> Iterator[pl.DataFrame]:
+    """One file, as a Spark task scores it."""
+    return _tallied(Scoring._score_files(scorer, [source], options, tally, kind, 1), tally, with_bar=False)
 
 
-def _beside(frame: pl.DataFrame, results: pl.DataFrame) -> pl.DataFrame:
-    names = _earlier_results(frame)
-    return (frame.rename(names) if names else frame).hstack(results)
-
-
-def _renamed_keys(records: pl.Series, names: dict[str, str]) -> pl.Series:
-    if not names:
+def _renamed_keys(records: pl.Series, keys: list[str]) -> pl.Series:
+    if all(input_name(key) == key for key in keys):
         return records
-    renamed = ({names.get(key, key): value for key, value in json.loads(it).items()} for it in records)
+    renamed = ({input_name(key): value for key, value in json.loads(it).items()} for it in records)
     return pl.Series([json.dumps(it, ensure_ascii=False, separators=(",", ":")) for it in renamed], dtype=pl.String)
 
 

@@ -22,6 +22,11 @@ RESULT_SCHEMA = pl.Schema(
 )
 
 
+def input_name(name: str) -> str:
+    """An input that was scored before keeps those results, as input_sentiment_score and so on."""
+    return f"input_{name}" if name.replace("input_", "") in RESULT_SCHEMA else name
+
+
 def _string_views(texts: list[bytes]) -> Array:
     """Arrow's 16-byte views: a length, then a short text itself, or the start of a long one at the head of buffer 0."""
     return np.array([struct.pack("<i12s", len(text), text if len(text) <= 12 else text[:4]) for text in texts], "V16")

@@ -56,7 +56,7 @@ Set = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="A r
 Lang = Annotated[str | None, Option(help="en or ar. By default, found from the script.")]
 Credit = Annotated[str | None, Option(help="Whose data it rests on; kept in the snapshot.")]
 Note = Annotated[str | None, Option(help="A note to keep with the version.")]
-Engine = Annotated[str, Option(help="local, or spark for Parquet and JSON Lines that Spark can reach.")]
+Engine = Annotated[str, Option(help="local, or spark for files that Spark can reach.")]
 Master = Annotated[str | None, Option(help="Spark's master URL.")]
 
 # Flags given before the command's name.

@@ -105,7 +105,7 @@ def _delimited(frames: Iterable[pl.DataFrame], separator: str, verbatim: bool) -
 def _json(frames: Iterable[pl.DataFrame], as_array: bool) -> Iterator[bytes]:
     opening = b"["
     for frame in frames:
-        lines = _json_lines(frame)
+        lines = json_lines(frame)
         if not as_array:
             yield lines
         elif lines:
@@ -115,7 +115,7 @@ def _json(frames: Iterable[pl.DataFrame], as_array: bool) -> Iterator[bytes]:
         yield b"[]\n" if opening == b"[" else b"]\n"
 
 
-def _json_lines(frame: pl.DataFrame) -> bytes:
+def json_lines(frame: pl.DataFrame) -> bytes:
     buffer = io.BytesIO()
     if RECORD in frame:
         added = frame.drop(RECORD).to_struct().struct.json_encode().str.strip_prefix("{")

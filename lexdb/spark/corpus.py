@@ -20,7 +20,7 @@ from lexdb.formats.sources import Paths
 from lexdb.progress import log
 from lexdb.resources import Resources
 from lexdb.spark import partitions
-from lexdb.spark.reading import path_names, read_files
+from lexdb.spark.reading import map_files, path_names
 from lexdb.spark.session import spark_session, without_passwords
 from lexdb.store.runner import Sql, sql_text, workspace
 from lexdb.store.scanned import ScannedCorpus, spellings_in
@@ -80,13 +80,16 @@ class SparkInput:
     def __init__(self, staged: DataFrame, names: list[str], limits: Resources, cleanup: ExitStack) -> None:
         self._limits, self._cleanup = limits, cleanup
         staged = self._kept(staged)
-        groups = staged.groupBy("script").agg(
+        files = sorted(staged.where(staged.script == partitions.SUMMARY).select("file", "text", "place").collect())
+        for file in files:
+            log.info("%s", file.text)
+        self._tweets = staged.where(staged.script != partitions.SUMMARY)
+        groups = self._tweets.groupBy("script").agg(
             column.count("*"), column.count(column.when(staged.text.isNotNull(), staged.label))
         )
         counted = groups.collect()
         scripts = Counter({script: rows for script, rows, _ in counted})
-        rejected = scripts.pop(partitions.REJECTED, 0)
-        self._tweets = staged.where(staged.script != partitions.REJECTED)
+        rejected = sum(file.place for file in files)
         self.described: dict[str, Any] = {
             "name": ", ".join(map(without_passwords, names)),
             "lang": main_language(scripts),
@@ -116,8 +119,5 @@ class SparkInput:
 def spark_input(paths: Paths, options: ReadOptions, master: str | None, limits: Resources) -> Iterator[SparkInput]:
     names = path_names(paths)
     with spark_session(master, limits.threads) as spark, ExitStack() as cleanup:
-        parts = (
-            frame.mapInArrow(functools.partial(partitions.stage, reader), from_arrow_schema(partitions.STAGED))
-            for frame, reader in read_files(spark, names, options)
-        )
-        yield SparkInput(functools.reduce(DataFrame.unionByName, parts), names, limits, cleanup)
+        staged = map_files(spark, names, functools.partial(partitions.stage, options), partitions.STAGED)
+        yield SparkInput(staged, names, limits, cleanup)

@@ -9,8 +9,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import sqlalchemy as sa
 
+from lexdb.formats.rows import ReadOptions
+from lexdb.formats.tweets import TweetFile
 from lexdb.resources import Resources
-from lexdb.spark.reading import SplitReader, record_batches
+from lexdb.spark.reading import InputFile, record_batches
 from lexdb.store import schema
 from lexdb.store.runner import workspace
 from lexdb.store.scanned import NO_LABEL, ChunkFiles, scan_chunks
@@ -19,31 +21,28 @@ from lexdb.text.language import Language
 
 STAGED = pa.schema(
     dict.fromkeys(("id", "lang", "text", "label"), pa.string())
-    | dict.fromkeys(("text_key", "wording_key", "script", "time", "file", "start", "place"), pa.int64())
+    | dict.fromkeys(("text_key", "wording_key", "script", "time", "file", "place"), pa.int64())
 )
 CHUNKS = pa.schema({"rows": pa.int64(), "labelled": pa.int64(), "chunk": pa.binary()})
-REJECTED = -1  # the `script` of a row that stands for a broken record
+SUMMARY = -1  # the `script` of a file's last row: `text` names the columns taken, and `place` counts the broken records
 _CORPUS = "partition"
 
 
-def stage(reader: SplitReader, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-    """Tweets with their keys, and their places in the input."""
-    for split, file in reader.files(batches):
-        place = 0
-        for rows in file.for_storing():
-            if rows.rejects:
-                yield pa.RecordBatch.from_pylist([{"script": REJECTED}] * len(rows.rejects), STAGED)
-            if len(rows.frame):
-                places: dict[str, Any] = {
-                    "time": pl.col("created_at").dt.epoch("us"),
-                    "file": split.file,
-                    "start": split.start,
-                    "place": pl.int_range(pl.len()) + place,
-                }
-                yield from record_batches(
-                    rows.frame.hstack(fingerprints(rows.frame["text"])).with_columns(**places), STAGED
-                )
-                place += len(rows.frame)
+def stage(options: ReadOptions, file: InputFile) -> Iterator[pa.RecordBatch]:
+    """A file's tweets with their keys, and their places in the input."""
+    tweets, place, rejected = TweetFile(file, options), 0, 0
+    for rows in tweets.for_storing():
+        rejected += len(rows.rejects)
+        if len(rows.frame):
+            keyed = rows.frame.hstack(fingerprints(rows.frame["text"])).with_columns(
+                time=pl.col("created_at").dt.epoch("us"), file=file.number, place=pl.int_range(pl.len()) + place
+            )
+            yield from record_batches(keyed, STAGED)
+            place += len(keyed)
+    taken = f"{file}: {tweets.columns.described() if tweets.columns else 'no rows'}"
+    yield pa.RecordBatch.from_pylist(
+        [{"script": SUMMARY, "file": file.number, "text": taken, "place": rejected}], STAGED
+    )
 
 
 def scan(language: Language, limits: Resources, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:

@@ -1,109 +1,77 @@
-"""Spark finds and splits the files; the local engine's readers make tweets of each split."""
+"""Each file goes whole to one task, where the local engine's reader reads it. Spark parses nothing."""
 
+import functools
 import itertools
 import os
 import re
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
 import polars as pl
 import pyarrow as pa
-import pyarrow.parquet as pq
-from pyspark.errors import AnalysisException
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as column
+from pyspark.sql.pandas.types import from_arrow_schema
 
 from lexdb.errors import LexdbError
-from lexdb.formats.rows import ReadOptions
-from lexdb.formats.sources import FORMATS, Paths, Source, format_suffix
-from lexdb.formats.tweets import TweetFile
-from lexdb.spark.session import without_passwords
+from lexdb.formats.sources import STDIN, Paths, Source, files_of_posts, find_sources
+from lexdb.spark.session import hadoop_path, without_passwords
 from lexdb.version import VERSION
 
-READABLE = {"parquet": "parquet", "jsonl": "jsonl", "json": "jsonl"}
-_SPLIT = "lexdb_split"
+TASKS_A_CORE = 4
+# Spark's text reader is the one that streams a file of any size. So set, it gives every byte but the line feeds.
+_RAW = {
+    "lineSep": "\n",
+    "io.compression.codecs": "org.apache.hadoop.io.compress.PassthroughCodec",
+    "ignoreCorruptFiles": "false",
+    "ignoreMissingFiles": "false",
+}
+# The suffix of the files that are left packed. Hadoop's shaded jars have the option under the longer name.
+_PASSED_THROUGH = ("io.compress.passthrough.extension", "org.apache.hadoop.shaded.io.compress.passthrough.extension")
 
 
 @dataclass(frozen=True)
-class Split(Source):
-    """A part of an input file, copied to a scratch file. `file` and `start` put splits in reading order."""
+class InputFile(Source):
+    """`uri` is set if Spark has to fetch it, and `number` is its place in reading order."""
 
     name: str = ""
-    file: int = 0
-    start: int = 0
+    uri: str = ""
+    size: int = 0
+    number: int = 0
 
     def __str__(self) -> str:
-        return f"{self.name}, from byte {self.start:,}" if self.start else self.name
+        return self.name
 
 
-@dataclass(frozen=True)
-class SplitReader:
-    """What an executor needs to read its share of the files of one format."""
-
-    kind: str
-    numbers: dict[str, int]  # of each file, by its location
-    columns: list[str]
-    options: ReadOptions
-    version: str = VERSION
-
-    def files(self, batches: Iterable[pa.RecordBatch]) -> Iterator[tuple[Split, TweetFile]]:
-        if self.version != VERSION:
-            raise LexdbError(f"the driver has lexdb {self.version} and an executor {VERSION}; install one release")
-        options = replace(self.options, input_format=self.kind)
-        for (uri, start), parts in itertools.groupby(_by_split(batches, self.columns), lambda part: part[0]):
-            with tempfile.TemporaryDirectory(prefix="lexdb-") as folder:
-                name = _location(uri)
-                split = Split(Path(folder, "split"), name=name, file=self.numbers[name], start=start)
-                (_copy_parquet if self.kind == "parquet" else _copy_lines)((rows for _, rows in parts), split.path)
-                yield split, TweetFile(split, options)
+Work = Callable[[InputFile], Iterable[pa.RecordBatch]]
 
 
 def path_names(paths: Paths) -> list[str]:
     names = [os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
-    if not names or "-" in names:
-        raise LexdbError("--engine spark reads files: name Parquet or JSON Lines files, folders or globs")
+    if not names or STDIN in names:
+        raise LexdbError("--engine spark reads files: name files, folders or globs")
     return names
 
 
-def read_files(spark: SparkSession, names: list[str], options: ReadOptions) -> list[tuple[DataFrame, SplitReader]]:
-    """A frame for each format among the files, with the reader of its partitions."""
-    if re.match(r"(?i)u(tf)?[-_ ]?(16|32)", options.encoding or ""):
-        raise LexdbError(f"Spark cannot split {options.encoding} text into lines; use the local engine")
-    kinds = {file: kind for name in names for file, kind in _data_files(spark, name, options.input_format).items()}
-    numbers = {_location(file): number for number, file in enumerate(kinds)}
-    split = column.struct("_metadata.file_path", "_metadata.file_block_start").alias(_SPLIT)
-    frames = []
-    for kind in dict.fromkeys(kinds.values()):
-        files = [literal_path(unquote(file)) for file in kinds if kinds[file] == kind]
-        if kind == "parquet":
-            frame = spark.read.option("mergeSchema", True).parquet(*files).select("*", split)
-        else:
-            # As bytes, because Spark's own JSON reader turns broken records and bad UTF-8 into nulls without a word.
-            frame = spark.read.text(files).select(column.col("value").cast("binary"), split)
-        columns = frame.columns[:-1]
-        numbered = frame.toDF(*(f"column_{it}" for it in range(len(columns))), _SPLIT)  # a dot in a name trips Spark
-        frames.append((numbered, SplitReader(kind, numbers, columns, options)))
-    return frames
-
-
-def list_files(spark: SparkSession, pattern: str) -> list[str] | None:
-    """The URIs of the files at a path, in the local engine's order; None if nothing is there."""
-    try:
-        found = spark.read.format("binaryFile").option("recursiveFileLookup", True).load(pattern).inputFiles()
-    except AnalysisException as error:
-        if error.getCondition() == "PATH_NOT_FOUND":
-            return None
-        raise
-    return sorted(found, key=lambda uri: PurePosixPath(_location(uri)).parts)
-
-
-def literal_path(path: str) -> str:
-    """Spark takes every path for a glob."""
-    return re.sub(r"[\\*?\[\]{}]", r"\\\g<0>", path)
+def map_files(spark: SparkSession, names: list[str], work: Work, schema: pa.Schema) -> DataFrame:
+    """The rows that `work` makes of each file, in no order."""
+    found = (file for name in names for file in _find(spark, name))
+    at_hand, fetched = list[InputFile](), defaultdict[str, list[InputFile]](list)
+    for number, file in enumerate(found):
+        (fetched[Path(file.name).suffix] if file.size else at_hand).append(replace(file, number=number))
+    tasks = min(len(at_hand), TASKS_A_CORE * spark.sparkContext.defaultParallelism) or 1
+    frames = [(spark.range(len(at_hand), numPartitions=tasks), functools.partial(_opened, at_hand))]
+    frames += [(_lines(spark, files, suffix), functools.partial(_copied, files)) for suffix, files in fetched.items()]
+    parts = (
+        frame.mapInArrow(functools.partial(_task, VERSION, files, work), from_arrow_schema(schema))
+        for frame, files in frames
+    )
+    return functools.reduce(DataFrame.unionByName, parts)
 
 
 def record_batches(frame: pl.DataFrame, schema: pa.Schema) -> list[pa.RecordBatch]:
@@ -112,52 +80,79 @@ def record_batches(frame: pl.DataFrame, schema: pa.Schema) -> list[pa.RecordBatc
     return batches
 
 
-def _data_files(spark: SparkSession, name: str, input_format: str | None) -> dict[str, str]:
-    shown = without_passwords(name)
-    files = list_files(spark, literal_path(name)) or list_files(spark, name)
-    if files is None:
+def _find(spark: SparkSession, name: str) -> Iterator[InputFile]:
+    shown, (storage, path) = without_passwords(name), hadoop_path(spark, name)
+    if storage.getUri().getScheme() == "file" and not name.startswith("file:"):
+        for source in find_sources(name):
+            if not (source.path and source.rereadable):
+                raise source.error("--engine spark cannot read a pipe; name a file")
+            yield InputFile(source.path.absolute(), name=str(source))
+        return
+    if "**" in name:
+        raise LexdbError(f"{shown}: Spark's globs have no **; name the folder, or put a * for each level")
+    matches = [storage.getFileStatus(path)] if storage.exists(path) else storage.globStatus(path) or []
+    # As in a shell, a wildcard matches no name that starts with a dot.
+    hidden = f"{path.makeQualified(storage)}".count("/.")
+    matches = [it for it in matches if f"{it.getPath()}".count("/.") <= hidden]
+    if not matches:
         raise LexdbError(f"{shown}: no such file")
-    if not files:
-        raise LexdbError(f"{shown}: Spark sees no file here. It passes over names that start with _ or a dot")
-    kinds = {}
-    for file in files:
-        path = Path(_location(file))
-        usual = FORMATS.get(format_suffix(path), "text" if format_suffix(path) == ".txt" else None)
-        if len(files) > 1 and path.name.lower().startswith(("readme", "license", "licence")):
-            continue
-        if (kind := input_format or usual) in READABLE:
-            kinds[file] = READABLE[kind]
-        elif kind:
-            raise LexdbError(f"{path}: --engine spark reads Parquet and JSON Lines, not {kind}; use the local engine")
-    if not kinds:
-        raise LexdbError(f"{shown}: no file here is named as Parquet or JSON Lines; say which with --input-format")
-    return kinds
+    for match in sorted(matches, key=_place):
+        listing, files = storage.listFiles(match.getPath(), True), {}
+        while listing.hasNext():
+            file = listing.next()
+            files[_place(file)] = file
+        for place in files_of_posts(_place(match), files) if match.isDirectory() else files:
+            uri = f"{files[place].getPath().toUri()}"
+            yield InputFile(Path(os.devnull), name=without_passwords(unquote(uri)), uri=uri, size=files[place].getLen())
 
 
-def _location(uri: str) -> str:
+def _place(status: Any) -> Path:
+    return Path(status.getPath().toUri().getPath())
+
+
+def _location(uri: str) -> tuple[str, str]:
     """One spelling for the several that Spark has for a file."""
     parts = urlsplit(uri)
-    return without_passwords(f"{parts.scheme}://{parts.netloc}") * bool(parts.netloc) + unquote(parts.path)
+    return unquote(parts.netloc), unquote(parts.path)
 
 
-def _by_split(
-    batches: Iterable[pa.RecordBatch], columns: list[str]
-) -> Iterator[tuple[tuple[Any, ...], pa.RecordBatch]]:
-    for batch in batches:
-        rows, offset = batch.drop_columns(_SPLIT).rename_columns(columns), 0
-        for length, split in pl.Series(batch[_SPLIT]).rle().struct.unnest().iter_rows():
-            yield tuple(split.values()), rows.slice(offset, length)
-            offset += length
+def _lines(spark: SparkSession, files: list[InputFile], suffix: str) -> DataFrame:
+    """A partition for each file, given the session's settings."""
+    paths = {re.sub(r"[\\*?\[\]{}]", r"\\\g<0>", unquote(it.uri)) for it in files}  # Spark takes any path for a glob
+    frame = spark.read.options(**_RAW, **dict.fromkeys(_PASSED_THROUGH, suffix or ".")).text(sorted(paths))
+    seen = set(map(_location, frame.inputFiles()))
+    if hidden := [file for file in files if _location(file.uri) not in seen]:
+        raise hidden[0].error("Spark hides this file, as it does any whose name starts with _ or a dot; rename it")
+    return frame.select(column.col("value").cast("binary"), "_metadata.file_path")
 
 
-def _copy_parquet(batches: Iterator[pa.RecordBatch], path: Any) -> None:
-    first = next(batches)
-    with pq.ParquetWriter(path, first.schema, compression="lz4") as writer:
-        for batch in itertools.chain([first], batches):
-            writer.write_batch(batch)
+def _task(
+    version: str,
+    files: Callable[[Iterable[pa.RecordBatch]], Iterator[InputFile]],
+    work: Work,
+    batches: Iterable[pa.RecordBatch],
+) -> Iterator[pa.RecordBatch]:
+    if version != VERSION:
+        raise LexdbError(f"the driver has lexdb {version} and an executor {VERSION}; install one release")
+    for file in files(batches):
+        yield from work(file)
 
 
-def _copy_lines(batches: Iterator[pa.RecordBatch], path: Any) -> None:
-    with path.open("wb") as file:
-        for batch in batches:
-            file.write(b"\n".join(batch["value"].to_pylist()) + b"\n")
+def _opened(files: list[InputFile], batches: Iterable[pa.RecordBatch]) -> Iterator[InputFile]:
+    return (files[index] for batch in batches for index in batch["id"].to_pylist())
+
+
+def _copied(files: list[InputFile], batches: Iterable[pa.RecordBatch]) -> Iterator[InputFile]:
+    for uri, parts in itertools.groupby(batches, lambda batch: batch["file_path"][0].as_py()):
+        mentions = [file for file in files if _location(file.uri) == _location(uri)]
+        with tempfile.TemporaryDirectory(prefix="lexdb-") as folder:
+            copy = Path(folder, Path(mentions[0].name).name)
+            with copy.open("wb") as file:
+                for batch in parts:
+                    file.write(b"\n".join(batch["value"].to_pylist()) + b"\n")
+                # The file may have ended without a line feed, and Spark drops the 3 bytes of a byte order mark.
+                surplus = file.tell() - mentions[0].size
+                if surplus not in (0, 1, -3, -2):
+                    raise mentions[0].error("it changed while Spark was reading it, or Spark did not deliver it whole")
+                file.truncate(file.tell() - surplus % 3)
+            yield from (replace(it, path=copy) for it in mentions)

@@ -1,43 +1,48 @@
 """Scoring a Spark DataFrame, and `score --engine spark`."""
 
-import functools
-import json
+import itertools
+import logging
 import os
 import pickle
+import sys
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from logging.handlers import BufferingHandler
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 import pyarrow as pa
 from pyspark import StorageLevel
-from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import DataFrame
 from pyspark.sql import functions as column
 from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
 
 from lexdb.builtin import load_builtin
 from lexdb.classify.lexicon import Scorer
-from lexdb.classify.results import RESULT_SCHEMA
+from lexdb.classify.results import RESULT_SCHEMA, input_name
 from lexdb.classify.router import ByScript, score_marked
 from lexdb.errors import LexdbError, listed, quoted
 from lexdb.formats.columns import LANGUAGE_NAMES
 from lexdb.formats.files import PathLike, check_output
 from lexdb.formats.headers import plain_name
-from lexdb.formats.rows import ReadOptions
-from lexdb.formats.sources import Paths, format_suffix
-from lexdb.formats.tweets import conformed
-from lexdb.formats.writers import output_format, write_frames
+from lexdb.formats.sources import Paths, Source, format_suffix
+from lexdb.formats.tweets import conformed, merged_schema
+from lexdb.formats.writers import json_lines, output_format, write_frames
 from lexdb.progress import log
-from lexdb.spark.reading import SplitReader, list_files, literal_path, path_names, read_files, record_batches
-from lexdb.spark.session import spark_session, without_passwords
+from lexdb.spark.reading import InputFile, map_files, path_names, record_batches
+from lexdb.spark.session import hadoop_path, spark_session, without_passwords
 
-# A batch travels as one value, because the columns of JSON Lines are not known until every line has been read.
-_BATCHES = pa.schema(
-    dict.fromkeys(("file", "start", "number"), pa.int64())
-    | {"tally": pa.string(), "types": pa.binary(), "rows": pa.binary()}
-)
-_ORDER = ("file", "start", "number")
-_WRITTEN_BY_SPARK = {"parquet": "parquet", "jsonl": "json"}
+# The local engine's results for one file, for an output format. It adds its counts to the tally.
+ScoreFile = Callable[[Source, Counter[str], str | None], Iterator[pl.DataFrame]]
+
+# A batch travels as one value, because the output's columns are not known until every file has been read.
+_BATCHES = pa.schema({"file": pa.int64(), "number": pa.int64(), "about": pa.binary(), "rows": pa.binary()})
+_ORDER = ("file", "number")
+_STAND_INS: dict[Any, Any] = {
+    **{pl.UInt8: pl.Int16, pl.UInt16: pl.Int32, pl.UInt32: pl.Int64, pl.UInt64: pl.Decimal(20, 0)},
+    **dict.fromkeys((pl.Categorical, pl.Enum, pl.Null, pl.Time), pl.String),
+}
 PART_ROWS = 500_000
 
 
@@ -61,126 +66,119 @@ def score_frame(frame: DataFrame, lexicon: Scorer | None = None, text_column: st
         column.col("`" + it.replace("`", "``") + "`") if it else column.lit(None) for it in (text_column, lang)
     )
     scored = frame.withColumn("lexdb_results", column.arrow_udf(score, spark_type)(texts, marks.cast("string")))
-    renamed = scored.toDF(*map(_input_name, scored.columns))
+    renamed = scored.toDF(*map(input_name, scored.columns))
     return renamed.select("*", "lexdb_results.*").drop("lexdb_results")
 
 
 def score_paths(
-    scorer: Scorer,
+    score_file: ScoreFile,
     files: Paths | None,
-    options: ReadOptions,
     output: PathLike | None,
     format: str | None,
+    verbatim: bool,
     master: str | None,
-) -> pl.DataFrame | None:
+) -> tuple[pl.DataFrame | None, Counter[str]]:
     """Executors write Parquet and JSON Lines, as a new folder. Anything else comes through the driver."""
     names = path_names(files or ())
     target = None if output in (None, "-") else os.fspath(output)
     if target and not format and not format_suffix(Path(target)):
         format = "parquet"
     kind = None if output is None else output_format(Path(target) if target else None, format)
-    folder, file = (target, None) if kind in _WRITTEN_BY_SPARK else (None, target and _new_file(target))
+    folder = target if kind in ("parquet", "jsonl") else None
+    if target and not folder and "://" in target:
+        raise LexdbError(f"{without_passwords(target)}: Spark writes only parquet or jsonl there; choose with --format")
+    as_json = kind if kind in ("json", "jsonl") else None  # the only output whose rows need no common columns
     with spark_session(master) as spark:
-        if folder and list_files(spark, literal_path(folder)) is not None:
-            raise _exists(folder)
-        batches = _score_files(spark, scorer, names, options).persist(StorageLevel.DISK_ONLY)
+        storage, path = hadoop_path(spark, folder or f"file:{Path(target or '').expanduser().absolute()}")
+        if target and storage.exists(path):
+            shown = without_passwords(target)
+            raise LexdbError(f"{shown}: it exists, and --engine spark overwrites nothing; choose another -o")
+        file = check_output(target) if target and not folder else None
+        shared = spark.sparkContext.broadcast(score_file)
+        batches = map_files(spark, names, lambda it: _packed(shared.value, it, as_json), _BATCHES)
         try:
-            schema, tally = _survey(batches)
-            ordered = batches.repartitionByRange(1 + tally.total() // PART_ROWS, *_ORDER).sortWithinPartitions(*_ORDER)
-            results = None
-            if folder and kind:
-                _write_folder(ordered, schema, folder, kind)
-            elif kind:
-                write_frames(_collected(ordered, schema), file or None, kind, options.verbatim)
+            schema, tally = _survey(batches.persist(StorageLevel.DISK_ONLY))
+            parts = batches.where("rows IS NOT NULL").repartitionByRange(1 + tally.total() // PART_ROWS, *_ORDER)
+            ordered = parts.sortWithinPartitions(*_ORDER).select("rows")
+            frames = _collected(ordered, None if as_json else schema)
+            if not kind:
+                return pl.concat(frames), tally
+            if not folder:
+                write_frames(frames, file, kind, verbatim)
+            elif as_json:
+                _write_json_lines(ordered, storage, path)
             else:
-                results = pl.concat(_collected(ordered, schema))
+                _write_parquet(ordered, schema, f"{path}")
+            return None, tally
         finally:
             batches.unpersist()
-    log.info("%s", ", ".join(f"{count:,} {what}" for what, count in tally.most_common() if count) or "0 rows")
-    return results
+            shared.destroy()
 
 
-def _new_file(target: str) -> Path:
-    if "://" in target:
-        raise LexdbError(f"{without_passwords(target)}: Spark writes only parquet or jsonl there; choose with --format")
-    if Path(target).expanduser().exists():
-        raise _exists(target)
-    return check_output(target)
-
-
-def _exists(target: str) -> LexdbError:
-    return LexdbError(
-        f"{without_passwords(target)}: it exists, and --engine spark overwrites nothing; choose another -o"
-    )
-
-
-def _input_name(name: str) -> str:
-    return f"input_{name}" if name.replace("input_", "") in RESULT_SCHEMA else name
-
-
-def _score_files(spark: SparkSession, scorer: Scorer, names: list[str], options: ReadOptions) -> DataFrame:
-    shared = spark.sparkContext.broadcast(scorer)
-
-    def score(reader: SplitReader, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        for split, file in reader.files(batches):
-            for number, (rows, columns) in enumerate(file.for_scoring()):
-                tally = {
-                    "broken records rejected": len(rows.rejects),
-                    "records that are no posts": rows.skipped.total(),
-                }
-                frame = rows.frame
-                if frame.width:
-                    marks = frame[columns.lang] if columns.lang else None
-                    frame = frame.rename(_input_name).hstack(score_marked(shared.value, columns.texts(frame), marks, 1))
-                    tally |= dict(frame["sentiment_label"].fill_null("not scored").value_counts().iter_rows())
-                values = (
-                    split.file,
-                    split.start,
-                    number,
-                    json.dumps(tally),
-                    pickle.dumps(frame.schema),
-                    pickle.dumps(frame),
-                )
-                yield pa.record_batch([[value] for value in values], schema=_BATCHES)
-
-    parts = (
-        frame.mapInArrow(functools.partial(score, reader), from_arrow_schema(_BATCHES))
-        for frame, reader in read_files(spark, names, options)
-    )
-    return functools.reduce(DataFrame.unionByName, parts)
+def _packed(score_file: ScoreFile, file: InputFile, kind: str | None) -> Iterator[pa.RecordBatch]:
+    """A row for each batch of results, and a last one with the file's columns, its counts and what was logged."""
+    tally, schema, logged = Counter[str](), pl.Schema(), BufferingHandler(sys.maxsize)
+    log.setLevel(logging.INFO)
+    log.handlers = [logged]  # an executor's Python runs one task at a time
+    for number, frame in enumerate(score_file(file, tally, kind)):
+        schema = merged_schema([schema, frame.schema])
+        row = {"file": file.number, "number": number, "rows": pickle.dumps(frame)}
+        yield pa.RecordBatch.from_pylist([row], _BATCHES)
+    about = pickle.dumps((schema, tally, [(it.levelno, it.getMessage()) for it in logged.buffer]))
+    yield pa.RecordBatch.from_pylist([{"file": file.number, "about": about}], _BATCHES)
 
 
 def _survey(batches: DataFrame) -> tuple[pl.Schema, Counter[str]]:
-    """Every column of every batch, as text where they disagree on its type; and the counts for the summary."""
-    types: dict[str, pl.DataType] = {}
-    tally = Counter[str]()
-    for batch in sorted(batches.drop("rows").collect()):
-        tally.update(json.loads(batch.tally))
-        for name, dtype in pickle.loads(batch.types).items():
-            types[name] = dtype if types.get(name, dtype) == dtype else pl.String()
-    inputs = {name: dtype for name, dtype in types.items() if name not in RESULT_SCHEMA} or {"text": pl.String()}
-    return pl.Schema({**inputs, **RESULT_SCHEMA}), tally
+    files = sorted(batches.where("rows IS NULL").select("file", "about").collect())
+    schemas, tallies, logs = zip(*(pickle.loads(file.about) for file in files), strict=True)
+    for level, message in itertools.chain(*logs):
+        log.log(level, "%s", message)
+    inputs = {name: dtype for name, dtype in merged_schema(list(schemas)).items() if name not in RESULT_SCHEMA}
+    return pl.Schema({**(inputs or {"text": pl.String()}), **RESULT_SCHEMA}), sum(tallies, Counter[str]())
 
 
-def _unpacked(rows: bytes, schema: pl.Schema) -> pl.DataFrame:
-    frame = pickle.loads(rows)
-    return conformed(frame, schema) if frame.width else pl.DataFrame(schema=schema)
+def _collected(batches: DataFrame, schema: pl.Schema | None) -> Iterator[pl.DataFrame]:
+    if schema:
+        yield pl.DataFrame(schema=schema)
+    for batch in batches.toLocalIterator():
+        frame = pickle.loads(batch.rows)
+        yield conformed(frame, schema) if schema else frame
 
 
-def _collected(batches: DataFrame, schema: pl.Schema) -> Iterator[pl.DataFrame]:
-    yield pl.DataFrame(schema=schema)
-    for batch in batches.select("rows").toLocalIterator():
-        yield _unpacked(batch.rows, schema)
-
-
-def _write_folder(batches: DataFrame, schema: pl.Schema, folder: str, kind: str) -> None:
-    spark_schema = from_arrow_schema(pl.DataFrame(schema=schema).to_arrow().schema, prefer_timestamp_ntz=True)
+def _unpacked(batches: DataFrame, change: Callable[[pl.DataFrame], pl.DataFrame], types: pa.Schema) -> DataFrame:
+    spark_schema = from_arrow_schema(types, prefer_timestamp_ntz=True)
     arrow_schema = to_arrow_schema(spark_schema, timezone="UTC")
 
     def unpack(packed: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for batch in packed:
             for rows in batch["rows"]:
-                yield from record_batches(_unpacked(rows.as_py(), schema), arrow_schema)
+                yield from record_batches(change(pickle.loads(rows.as_py())), arrow_schema)
 
-    writer = batches.select("rows").mapInArrow(unpack, spark_schema).write.mode("errorifexists")
-    writer.format(_WRITTEN_BY_SPARK[kind]).option("ignoreNullFields", False).save(folder)
+    return batches.mapInArrow(unpack, spark_schema)
+
+
+def _write_json_lines(batches: DataFrame, storage: Any, folder: Any) -> None:
+    """The lines are the local writer's. Spark's JSON writer would spell times in the session's zone."""
+
+    def lines(frame: pl.DataFrame) -> pl.DataFrame:
+        return pl.Series("line", json_lines(frame).splitlines(), pl.Binary).cast(pl.String).to_frame()
+
+    _unpacked(batches, lines, pa.schema({"line": pa.string()})).write.mode("errorifexists").text(f"{folder}")
+    for part in (it.getPath() for it in storage.listStatus(folder)):
+        if ".txt" in (name := part.getName()):
+            storage.rename(part, folder.suffix("/" + name.replace(".txt", ".json")))
+
+
+def _write_parquet(batches: DataFrame, schema: pl.Schema, folder: str) -> None:
+    types = pl.Schema({name: _spark_type(dtype) for name, dtype in schema.items()})
+    rows = _unpacked(batches, lambda it: conformed(it, schema).cast(types), types.to_frame().to_arrow().schema)
+    rows.write.mode("errorifexists").parquet(folder)
+
+
+def _spark_type(dtype: Any) -> Any:
+    """A type that Spark has, and that loses nothing."""
+    if isinstance(dtype, pl.List | pl.Array):
+        return pl.List(_spark_type(dtype.inner))
+    if isinstance(dtype, pl.Struct):
+        return pl.Struct({field.name: _spark_type(field.dtype) for field in dtype.fields})
+    return pl.Int64 if getattr(dtype, "time_unit", None) == "ns" else _STAND_INS.get(dtype.base_type(), dtype)

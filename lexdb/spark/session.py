@@ -4,70 +4,99 @@ import os
 import re
 import shutil
 import sys
+import threading
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
 
 from py4j.protocol import Py4JError  # type: ignore[import-untyped]
+from pyspark import SparkContext
 from pyspark.errors import PySparkException
 from pyspark.sql import SparkSession
+from pyspark.sql.utils import is_remote
 
 from lexdb.errors import LexdbError, quoted
 from lexdb.resources import available_cores
 
 LOOPBACK = "127.0.0.1"
-_QUIET = {"spark.log.level": "OFF", "spark.ui.showConsoleProgress": "false"}
 # Spark's ports take no password, so a run on one machine opens none to the network.
 _PRIVATE = {"spark.driver.host": LOOPBACK, "spark.driver.bindAddress": LOOPBACK, "spark.ui.enabled": "false"}
-# Spark refuses the nanosecond times that pandas writes, and writes times without their zone, unless it is told.
-_PARQUET = {"spark.sql.legacy.parquet.nanosAsLong": "true", "spark.sql.parquet.outputTimestampType": "TIMESTAMP_MICROS"}
+_WHOLE_FILE = str(1 << 42)
+_QUERIES = {
+    # No file is split, and no two share a partition.
+    "spark.sql.files.maxPartitionBytes": _WHOLE_FILE,
+    "spark.sql.files.openCostInBytes": _WHOLE_FILE,
+    "spark.sql.files.maxPartitionNum": str(2**31 - 1),
+    "spark.sql.parquet.outputTimestampType": "TIMESTAMP_MICROS",  # the default does not say that times are in UTC
+    "spark.sql.caseSensitive": "true",
+}
+# Held while a session of lexdb's own runs, so that no other thread borrows one that is about to stop.
+_OWN_SESSION = threading.RLock()
 
 
 @contextmanager
 def spark_session(master: str | None, threads: int | None = None) -> Iterator[SparkSession]:
-    """The caller's session if there is one; else a new one, which is stopped afterwards."""
-    running = SparkSession.getActiveSession()
-    if running and master not in (None, running.conf.get("spark.master")):
-        raise LexdbError(f"a Spark session is running on {running.conf.get('spark.master')}; leave out --master")
-    with _short_errors(), warnings.catch_warnings():
+    """A copy, with lexdb's settings, of the caller's session; or else of a new one, which is stopped afterwards."""
+    if is_remote() or "SPARK_REMOTE" in os.environ:
+        raise LexdbError("--engine spark cannot use Spark Connect; run it with spark-submit, or in a classic session")
+    with _short_errors(), warnings.catch_warnings(), ExitStack() as own:
         warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")  # no rows go through pandas
-        spark = running or _start(master, threads or available_cores())
-        before = {name: spark.conf.get(name) for name in _PARQUET}
-        try:
-            _configure(spark, _PARQUET)
-            yield spark
-        finally:
-            if running:
-                _configure(spark, before)
+        with _OWN_SESSION:
+            # A context is the whole process's. The active session is one thread's, and there may be none.
+            if (context := SparkContext._active_spark_context) is None:
+                own.enter_context(_OWN_SESSION)
+                spark = _start(master, threads or available_cores(), own)
+            elif master in (None, context.master):
+                spark = SparkSession.getActiveSession() or SparkSession.builder.getOrCreate()
             else:
-                spark.stop()
+                raise LexdbError(f"a Spark session is running on {context.master}; leave out --master")
+        yield SparkSession(spark.sparkContext, spark._jsparkSession.cloneSession(), _QUERIES)
+
+
+def hadoop_path(spark: SparkSession, name: str) -> tuple[Any, Any]:
+    """Java's FileSystem and Path for a name, under the session's configuration."""
+    java: Any = spark._jvm
+    hadoop, configuration = java.org.apache.hadoop.fs, spark._jsparkSession.sessionState().newHadoopConf()
+    if not re.match(r"[\w+-]+:/", name) and hadoop.FileSystem.getDefaultUri(configuration).getScheme() == "file":
+        name = str(Path(name).expanduser().absolute())  # Java's working folder is the one that it started in
+    path = hadoop.Path(name)
+    return path.getFileSystem(configuration), path
 
 
 def without_passwords(text: str) -> str:
     return re.sub(r"(://)[^/\s:@]*:[^\s@]*@", r"\1", text)
 
 
-def _configure(spark: SparkSession, settings: dict[str, str]) -> None:
-    for name, value in settings.items():
-        spark.conf.set(name, value)
-
-
-def _start(master: str | None, threads: int) -> SparkSession:
+def _start(master: str | None, threads: int, cleanup: ExitStack) -> SparkSession:
     if master and not re.fullmatch(r"local(-cluster)?(\[.+\])?|yarn|(spark|k8s)://.+", master):
         raise LexdbError(f"--master must be local[N], spark://HOST:PORT, yarn or k8s://URL, not {quoted(master)}")
     submitted = "PYSPARK_GATEWAY_PORT" in os.environ  # spark-submit has started Java, with its own settings
-    home = os.environ.get("JAVA_HOME")
-    if not submitted and not shutil.which(f"{home}/bin/java" if home else "java"):
-        raise LexdbError("Spark needs Java 17 or later: put it on the PATH, or set JAVA_HOME")
-    master = master or (None if submitted else f"local[{threads}]")
-    settings = {} if submitted else _QUIET | {"spark.app.name": "lexdb"}
-    if master:
+    settings = {} if submitted else {"spark.app.name": "lexdb", "spark.ui.showConsoleProgress": "false"}
+    if not submitted and SparkContext._gateway is None:
+        home = os.environ.get("JAVA_HOME")
+        if not shutil.which(f"{home}/bin/java" if home else "java"):
+            raise LexdbError("Spark needs Java 17 or later: put it on the PATH, or set JAVA_HOME")
+        settings["spark.log.level"] = "OFF"
+        cleanup.callback(_end_java)
+    if master := master or (None if submitted else f"local[{threads}]"):
         settings["spark.master"] = master
     if master and master.startswith("local"):
         settings |= _PRIVATE
-        os.environ.setdefault("SPARK_LOCAL_IP", LOOPBACK)
-        os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
-    return SparkSession.builder.config(map=settings).getOrCreate()
+        for name, value in {"SPARK_LOCAL_IP": LOOPBACK, "PYSPARK_PYTHON": sys.executable}.items():
+            if name not in os.environ:
+                os.environ[name] = value
+                cleanup.callback(os.environ.pop, name)
+    return cleanup.enter_context(SparkSession.builder.config(map=settings).getOrCreate())
+
+
+def _end_java() -> None:
+    """Java keeps the settings that it was started with, and would give them to every later session."""
+    gateway, SparkContext._gateway, SparkContext._jvm = SparkContext._gateway, None, None
+    if gateway:
+        gateway.shutdown()
+        gateway.proc.communicate()  # it exits when its input is closed
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 -- ingest/match_copies. Copies stay: they are repeats, so a build learns nothing more from them.
 COPY (
     WITH numbered AS (
-        SELECT *, row_number() OVER (ORDER BY file, start, place) - 1 AS position
+        SELECT *, row_number() OVER (ORDER BY file, place) - 1 AS position
         FROM read_parquet($arrived, hive_partitioning = false)
     ),
     -- Of unlabelled rows with one text, a build can learn only from the first.

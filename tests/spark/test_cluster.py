@@ -10,12 +10,15 @@ import subprocess
 import sys
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from datetime import UTC, datetime
 from pathlib import Path
 
 import polars as pl
 import pytest
 import synthetic
+import zstandard
 from polars.testing import assert_frame_equal
 
 import lexdb
@@ -30,7 +33,8 @@ EVIDENCE = {"ngram_counts": "ngram", "pmi_scores": "term"}
 
 @pytest.fixture(scope="module")
 def spark(tmp_path_factory):
-    from lexdb.spark.session import spark_session
+    """A user's own session, with settings that would lose rows or shift times if lexdb went by them."""
+    from lexdb.spark.session import _start
 
     # A Spark home of its own, because a local cluster keeps its executors' logs there.
     home, installed = tmp_path_factory.mktemp("spark"), Path(pyspark.__file__).parent
@@ -41,6 +45,7 @@ def spark(tmp_path_factory):
     (home / "conf/spark-defaults.conf").write_text(
         "spark.executor.memory 512m\nspark.sql.shuffle.partitions 2\n"
         "spark.sql.files.maxPartitionBytes 100k\nspark.sql.files.openCostInBytes 1k\n"
+        "spark.sql.files.ignoreCorruptFiles true\nspark.sql.session.timeZone Asia/Tokyo\n"
         "spark.master.rest.enabled false\nspark.executorEnv.SPARK_LOCAL_IP 127.0.0.1\n"
         "spark.driver.extraJavaOptions -XX:TieredStopAtLevel=1\n"
         "spark.executor.extraJavaOptions -XX:TieredStopAtLevel=1\n"
@@ -49,8 +54,17 @@ def spark(tmp_path_factory):
         patch.setenv("SPARK_HOME", str(home))
         patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
         patch.setenv("PYSPARK_PYTHON", sys.executable)
-        with spark_session("local-cluster[2,1,1024]") as session:
-            yield session
+        with ExitStack() as cleanup:
+            yield _start("local-cluster[2,1,1024]", 2, cleanup)
+
+
+@pytest.fixture(autouse=True)
+def deadline(spark):
+    """A task that hangs fails its test."""
+    timer = threading.Timer(300, spark.sparkContext.cancelAllJobs)
+    timer.start()
+    yield
+    timer.cancel()
 
 
 @pytest.fixture(scope="module")
@@ -62,7 +76,7 @@ def files(tmp_path_factory):
     made = made.with_columns(label=pl.when(pl.int_range(pl.len()) % 5 == 0).then("label"), lang=pl.lit("en"))
     first, second = made[:1800], made[1800:]
     copies = [
-        first[:100].with_columns(label=pl.lit("negative")),  # the same id and text in a later file: skipped
+        first[:100].with_columns(label=pl.lit("negative")),  # copies in a later file: a label fills in, or differs
         first[100:200].with_columns(id=pl.col("id") + "a", label=pl.lit(None, pl.String)),  # repeats
         first[200:300].with_columns(id=pl.col("id") + "b", label=pl.lit("neutral")),  # labelled later
         first[300:400].with_columns(text=pl.col("text") + " #more"),  # near copies
@@ -91,7 +105,7 @@ def executors(spark):
 
 
 def assert_built_alike(db, files, built):
-    db.ingest(files, corpus="tweets", skip_bad=True)
+    db.ingest(files, corpus="tweets", skip_bad=True, append=True)
     local = db.build("local", "tweets", method="pmi", set=SETTINGS)
     assert synthetic.values(built)["zesty"] > 0 > synthetic.values(built)["soggy"]
     for table, key in EVIDENCE.items():
@@ -102,20 +116,95 @@ def assert_built_alike(db, files, built):
     assert db.lexicon(built.name).content_hash == local.content_hash
 
 
-def test_a_build_has_the_local_hash_and_evidence(spark, db, files):
+def test_a_build_has_the_local_hash_and_evidence(spark, db, files, caplog):
+    caplog.set_level("INFO", "lexdb")
     built = db.build("spread", input=files, engine="spark", set=SETTINGS, skip_bad=True)
+    assert "a.parquet: text from 'text', id from 'id', time from 'created_at', labels from 'label'" in caplog.text
+    assert "1 broken records rejected" in caplog.text
     assert len(executors(spark)) == 2
     assert_built_alike(db, files, built)
 
 
-def test_scores_are_the_local_engines_in_order(spark, db, files, tmp_path):
+def test_scores_are_the_local_engines_in_order(spark, db, files, tmp_path, caplog):
+    caplog.set_level("INFO", "lexdb")
     score = functools.partial(db.score, files, lexicon="vader", skip_bad=True)
     score(output=tmp_path / "local.parquet")
+    summary = caplog.messages
+    caplog.clear()
     score(output=tmp_path / "spread", engine="spark")
+    assert len(summary) > 3
+    assert sorted(caplog.messages) == sorted(summary)
     local = pl.read_parquet(tmp_path / "local.parquet")
     spread = pl.read_parquet(sorted((tmp_path / "spread").glob("*.parquet")))
     assert local["sentiment_label"].n_unique() == 4
     assert_frame_equal(spread, local, check_exact=True)
+
+
+def test_many_batches_are_scored_and_keep_their_order(spark, db):
+    count = 120_000  # three batches of Parquet, and two blocks of JSON Lines
+    rows = pl.select(id=pl.int_range(count).cast(pl.String), text=pl.format("a good day, {}", pl.int_range(count)))
+    rows.write_parquet("many.parquet")
+    rows.write_ndjson("many.jsonl")
+    scored = db.score(["many.parquet", "many.jsonl"], lexicon="afinn", engine="spark")
+    assert_frame_equal(scored[:, :2], pl.concat([rows, rows]))
+    assert scored["sentiment_label"].to_list() == ["positive"] * 2 * count
+
+
+@pytest.fixture
+def mixed(tmp_path):
+    """Twelve rows, in files that Spark's own readers would pass over or read in another way."""
+    folder = tmp_path / "mixed 100%"
+    (folder / "deep/er").mkdir(parents=True)
+    long_window = zstandard.ZstdCompressionParameters(window_log=31)
+    packer = zstandard.ZstdCompressor(compression_params=long_window).compressobj()
+    contents = {
+        "a.jsonl": b'\xef\xbb\xbf{"text": "good", "likes": 1}\r\n{"text": "bad", "likes": 2}',
+        "bare.gz": gzip.compress(b'{"text": "lovely"}\n'),
+        "RC_2020-01.zst": packer.compress(b'{"body": "awful"}\n') + packer.flush(),
+        "deep/er/[b].jsonl": b'{"text": "deep joy"}\n',
+        "deep/empty.jsonl": b"",
+        "document.json": b'[\n{"text": "fine"},' + b" " * 300_000 + b'\n{"text": "sad"},\n{"text": "glad"}\n]',
+        "table.csv": b'text\n"two\nlines, both great"\n',
+        "README.txt": b"not a post",
+        ".hidden.jsonl": b'{"text": "not read"}',
+    }
+    for name, content in contents.items():
+        (folder / name).write_bytes(content)
+    pl.DataFrame({"id": [1, 2], "text": ["nice", "nasty"]}).write_parquet(folder / "p.parquet")
+    pl.DataFrame({"id": ["x"], "tweet": ["superb"]}).write_parquet(folder / "q.parquet")
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("scheme", "patterns", "rows"),
+    [("", [""], 12), ("file:", [""], 12), ("", ["**/*.jsonl"], 3), ("file:", ["*.jsonl", "a.jsonl"], 4)],
+)
+def test_the_local_engines_rows_are_read(spark, db, mixed, scheme, patterns, rows):
+    """Spark fetches a file: URI as it does any remote file."""
+    local = db.score([mixed / it for it in patterns], lexicon="afinn")
+    spread = db.score([f"{scheme}{mixed / it}" for it in patterns], lexicon="afinn", engine="spark")
+    assert len(spread) == spread["sentiment_label"].count() == rows
+    assert_frame_equal(spread, local, check_exact=True)
+
+
+def test_json_lines_are_the_local_engines_in_any_time_zone(spark, db, mixed):
+    noon = datetime(2024, 1, 2, 12, tzinfo=UTC)
+    pl.DataFrame({"text": ["good"], "seen": [noon]}).write_parquet(mixed / "times.parquet")
+    for engine in ("local", "spark"):
+        db.score(mixed, lexicon="afinn", output=Path(f"{engine}.jsonl").absolute(), engine=engine)
+    written = "".join(part.read_text() for part in sorted(Path("spark.jsonl").glob("*.json")))
+    assert [json.loads(line).get("likes") for line in written.splitlines()[1:3]] == [1, 2]
+    assert "2024-01-02T12:00:00" in written
+    assert written == Path("local.jsonl").read_text()
+
+
+def test_a_session_is_left_as_it_was_by_another_thread(spark, db):
+    Path("a.jsonl").write_text('{"text": "good"}')
+    before = spark.conf.getAll
+    with ThreadPoolExecutor(1) as pool:
+        assert len(pool.submit(db.score, "a.jsonl", lexicon="afinn", engine="spark").result()) == 1
+    assert spark.range(3).count() == 3
+    assert spark.conf.getAll == before
 
 
 def test_other_formats_come_through_the_driver(spark, db, tmp_path):
@@ -134,6 +223,14 @@ def test_times_survive(spark, db, tmp_path):
     assert pl.read_parquet("scored/*.parquet").row(0)[:3] == ("good", noon, nanoseconds.dt.epoch("ns").item())
     with pytest.raises(LexdbError, match="its 1 usable tweets"):
         db.build("spread", input=tmp_path / "times.parquet", engine="spark")
+
+
+def test_types_that_spark_lacks_keep_their_values(spark, db):
+    values = {"text": ["good"], "Text.2": [200], "big": [2**64 - 1], "kind": ["a"], "none": [None], "ids": [[{"n": 7}]]}
+    types = {"Text.2": pl.UInt8, "big": pl.UInt64, "kind": pl.Categorical, "ids": pl.List(pl.Struct({"n": pl.UInt32}))}
+    pl.DataFrame(values, schema_overrides=types).write_parquet("types.parquet")
+    db.score("types.parquet", lexicon="afinn", output="scored", engine="spark")
+    assert pl.read_parquet("scored/*.parquet")[:, :6].to_dict(as_series=False) == values
 
 
 def test_a_dataframe_is_scored(spark):
@@ -159,10 +256,16 @@ def test_nothing_is_overwritten(spark, db, files, tmp_path):
 
 
 def test_mistakes_get_short_errors(spark, db, files, tmp_path):
-    (tmp_path / "table.csv").write_text("text\ngood\n")
+    (tmp_path / "cut.jsonl.gz").write_bytes(gzip.compress(b'{"text": "good"}\n' * 99)[:-12])
+    (tmp_path / "cut.parquet").write_bytes((files / "a.parquet").read_bytes()[:-20])
+    (tmp_path / "_hidden.jsonl").write_text('{"text": "good"}')
     for path, message in [
         (tmp_path / "absent.parquet", "no such file"),
-        (tmp_path / "table.csv", "reads Parquet and JSON Lines, not csv"),
+        (f"file:{tmp_path}/absent*", "no such file"),
+        (f"file:{tmp_path}/**/*.jsonl", r"no \*\*; name the folder"),
+        (f"file:{tmp_path}/*.jsonl", r"_hidden\.jsonl: Spark hides this file"),
+        (f"file:{tmp_path}/cut.jsonl.gz", r"cut\.jsonl\.gz: the compressed data is damaged"),
+        (tmp_path / "cut.parquet", r"cut\.parquet: not a readable Parquet file"),
         (files / "c.jsonl.gz", r"c\.jsonl\.gz, line 2: broken or cut-off JSON.*--skip-bad$"),
     ]:
         with pytest.raises(LexdbError, match=message):

@@ -61,3 +61,10 @@ def test_a_password_in_a_path_is_not_kept():
 
     assert without_passwords("s3a://key:se/cret@bucket/day") == "s3a://bucket/day"
     assert without_passwords("abfss://container@account/day") == "abfss://container@account/day"
+
+
+def test_spark_connect_is_refused(db, monkeypatch):
+    pytest.importorskip("pyspark")
+    monkeypatch.setenv("SPARK_CONNECT_MODE_ENABLED", "1")
+    with pytest.raises(LexdbError, match="cannot use Spark Connect"):
+        db.score("a.parquet", lexicon="afinn", engine="spark")

@@ -66,7 +66,7 @@ def map_files(spark: SparkSession, names: list[str], work: Work, schema: pa.Sche
         (fetched[Path(file.name).suffix] if file.size else at_hand).append(replace(file, number=number))
     tasks = min(len(at_hand), TASKS_A_CORE * spark.sparkContext.defaultParallelism) or 1
     frames = [(spark.range(len(at_hand), numPartitions=tasks), functools.partial(_opened, at_hand))]
-    frames += [(_lines(spark, files, suffix), functools.partial(_copied, files)) for suffix, files in fetched.items()]
+    frames += [(_lines(spark, files, suffix), functools.partial(_fetched, files)) for suffix, files in fetched.items()]
     parts = (
         frame.mapInArrow(functools.partial(_task, VERSION, files, work), from_arrow_schema(schema))
         for frame, files in frames
@@ -103,7 +103,7 @@ def _find(spark: SparkSession, name: str) -> Iterator[InputFile]:
             files[_place(file)] = file
         for place in files_of_posts(_place(match), files) if match.isDirectory() else files:
             uri = f"{files[place].getPath().toUri()}"
-            yield InputFile(Path(os.devnull), name=without_passwords(unquote(uri)), uri=uri, size=files[place].getLen())
+            yield InputFile(place, name=without_passwords(unquote(uri)), uri=uri, size=files[place].getLen())
 
 
 def _place(status: Any) -> Path:
@@ -139,20 +139,24 @@ def _task(
 
 
 def _opened(files: list[InputFile], batches: Iterable[pa.RecordBatch]) -> Iterator[InputFile]:
-    return (files[index] for batch in batches for index in batch["id"].to_pylist())
+    for file in (files[index] for batch in batches for index in batch["id"].to_pylist()):
+        yield from _copy([file], ()) if file.uri else [file]  # Spark would pass over an empty file
 
 
-def _copied(files: list[InputFile], batches: Iterable[pa.RecordBatch]) -> Iterator[InputFile]:
-    for uri, parts in itertools.groupby(batches, lambda batch: batch["file_path"][0].as_py()):
-        mentions = [file for file in files if _location(file.uri) == _location(uri)]
-        with tempfile.TemporaryDirectory(prefix="lexdb-") as folder:
-            copy = Path(folder, Path(mentions[0].name).name)
-            with copy.open("wb") as file:
-                for batch in parts:
-                    file.write(b"\n".join(batch["value"].to_pylist()) + b"\n")
-                # The file may have ended without a line feed, and Spark drops the 3 bytes of a byte order mark.
-                surplus = file.tell() - mentions[0].size
-                if surplus not in (0, 1, -3, -2):
-                    raise mentions[0].error("it changed while Spark was reading it, or Spark did not deliver it whole")
-                file.truncate(file.tell() - surplus % 3)
-            yield from (replace(it, path=copy) for it in mentions)
+def _fetched(files: list[InputFile], batches: Iterable[pa.RecordBatch]) -> Iterator[InputFile]:
+    for location, lines in itertools.groupby(batches, lambda batch: _location(batch["file_path"][0].as_py())):
+        yield from _copy([file for file in files if _location(file.uri) == location], lines)
+
+
+def _copy(mentions: list[InputFile], lines: Iterable[pa.RecordBatch]) -> Iterator[InputFile]:
+    """One file in a scratch folder, once for each time that it was named."""
+    with tempfile.TemporaryDirectory(prefix="lexdb-") as folder:
+        copy = Path(folder, Path(mentions[0].name).name)
+        with copy.open("wb") as file:
+            file.writelines(b"\n".join(batch["value"].to_pylist()) + b"\n" for batch in lines)
+            # The file may have ended without a line feed, and Spark drops the 3 bytes of a byte order mark.
+            surplus = file.tell() - mentions[0].size
+            if surplus not in (0, 1, -3, -2):
+                raise mentions[0].error("it changed while Spark was reading it, or Spark did not deliver it whole")
+            file.truncate(file.tell() - surplus % 3)
+        yield from (replace(it, path=copy) for it in mentions)

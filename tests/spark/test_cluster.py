@@ -257,7 +257,7 @@ def test_nothing_is_overwritten(spark, db, files, tmp_path):
 
 def test_mistakes_get_short_errors(spark, db, files, tmp_path):
     (tmp_path / "cut.jsonl.gz").write_bytes(gzip.compress(b'{"text": "good"}\n' * 99)[:-12])
-    (tmp_path / "cut.parquet").write_bytes((files / "a.parquet").read_bytes()[:-20])
+    (tmp_path / "cut.parquet").touch()
     (tmp_path / "_hidden.jsonl").write_text('{"text": "good"}')
     for path, message in [
         (tmp_path / "absent.parquet", "no such file"),
@@ -265,7 +265,7 @@ def test_mistakes_get_short_errors(spark, db, files, tmp_path):
         (f"file:{tmp_path}/**/*.jsonl", r"no \*\*; name the folder"),
         (f"file:{tmp_path}/*.jsonl", r"_hidden\.jsonl: Spark hides this file"),
         (f"file:{tmp_path}/cut.jsonl.gz", r"cut\.jsonl\.gz: the compressed data is damaged"),
-        (tmp_path / "cut.parquet", r"cut\.parquet: not a readable Parquet file"),
+        (f"file:{tmp_path}/cut.parquet", r"cut\.parquet: not a readable Parquet file"),
         (files / "c.jsonl.gz", r"c\.jsonl\.gz, line 2: broken or cut-off JSON.*--skip-bad$"),
     ]:
         with pytest.raises(LexdbError, match=message):

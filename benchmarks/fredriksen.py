@@ -31,10 +31,10 @@ from sklearn.svm import LinearSVC
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 import lexdb
-from lexdb.build.recipe import Recipe
-from lexdb.build.search import search_parameters
 from lexdb.classify.lexicon import Lexicon
 from lexdb.evaluate.tuning import tune
+from lexdb.learn.recipe import Recipe
+from lexdb.learn.search import search_parameters
 from lexdb.sklearn import LexiconFeatures
 from lexdb.store.corpora import describe_corpora, labelled_tweets
 

@@ -1,52 +1,52 @@
-"""`--set KEY=VALUE`: frozen dataclasses whose fields say what they accept."""
+"""`--set KEY=VALUE`: frozen dataclasses whose fields' types say what they accept."""
 
 import dataclasses
-import math
 from collections.abc import Iterable, Mapping
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar, get_type_hints
+
+import msgspec
+from msgspec import inspect
 
 from lexdb.errors import LexdbError, quoted
 
 Settings = Mapping[str, Any]
 Configurable = TypeVar("Configurable")
-
-_SWITCHES = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
-
-
-def number(default: float | None, low: float = -1e6, high: float = 1e6) -> Any:
-    return dataclasses.field(default=default, metadata={"kind": float, "range": (low, high)})
+NOT_A_SETTING = {"setting": False}
 
 
-def integer(default: int | None, low: int = 0, high: int = 10**9) -> Any:
-    return dataclasses.field(default=default, metadata={"kind": int, "range": (low, high)})
+def between(low: float, high: float) -> msgspec.Meta:
+    return msgspec.Meta(ge=low, le=high)
 
 
-def switch(default: bool) -> Any:
-    return dataclasses.field(default=default, metadata={"kind": bool})
+Count = Annotated[int, between(1, 10**9)]
+_SINGLE_VALUES = (inspect.BoolType, inspect.IntType, inspect.FloatType, inspect.StrType, inspect.LiteralType)
 
 
-def choice(default: str, *others: str) -> Any:
-    return dataclasses.field(default=default, metadata={"kind": str, "choices": (default, *others)})
-
-
-def text(default: str) -> Any:
-    return dataclasses.field(default=default, metadata={"kind": str})
+def setting_types(target: Any) -> dict[str, Any]:
+    """msgspec's account of each field that holds one value. A default of None is never set by hand."""
+    hints, found = _hints(target), {}
+    for field in dataclasses.fields(target):
+        described = inspect.type_info(hints[field.name])
+        described = described.types[0] if isinstance(described, inspect.UnionType) else described
+        if isinstance(described, _SINGLE_VALUES) and field.metadata != NOT_A_SETTING:
+            found[field.name] = described
+    return found
 
 
 def setting_names(target: Any) -> list[str]:
-    return [field.name for field in dataclasses.fields(target) if field.metadata]
+    return list(setting_types(target))
 
 
 def configure(target: Configurable, settings: Settings) -> Configurable:
     """A copy of the dataclass `target` with those of `settings` that are its own."""
-    fields: Any = dataclasses.fields(target)  # type: ignore[arg-type]
     changes, faults = {}, []
-    for field in fields:
-        if field.metadata and field.name in settings:
+    for name, kind in setting_types(target).items() if settings else ():
+        if name in settings:
             try:
-                changes[field.name] = _parse(str(settings[field.name]).strip().lower(), field.metadata)
-            except ValueError as expected:
-                faults.append(f"{field.name} must be {expected}, not {quoted(settings[field.name])}")
+                value = msgspec.convert(_as_json_spells_it(settings[name]), _hints(target)[name], strict=False)
+                changes[name] = value + 0.0 if isinstance(value, float) else value  # -0.0 would hash differently
+            except msgspec.ValidationError:
+                faults.append(f"{name} must be {_described(kind)}, not {quoted(settings[name])}")
     if faults:
         raise LexdbError("--set: " + "; ".join(faults))
     return dataclasses.replace(target, **changes)  # type: ignore[type-var]
@@ -58,21 +58,22 @@ def reject_unknown(settings: Settings, known: Iterable[str]) -> None:
         raise LexdbError(f"--set: no setting {', '.join(map(quoted, unknown))} here. Choose from: {', '.join(names)}")
 
 
-def _parse(given: str, accepts: Mapping[str, Any]) -> Any:
-    kind = accepts["kind"]
-    if kind is bool:
-        if given not in _SWITCHES:
-            raise ValueError("true or false")
-        return _SWITCHES[given]
-    if kind is str:
-        if given not in accepts.get("choices", (given,)):
-            raise ValueError("one of " + ", ".join(accepts["choices"]))
-        return given
-    low, high = accepts["range"]
+def _hints(target: Any) -> dict[str, Any]:
+    return get_type_hints(target if isinstance(target, type) else type(target), include_extras=True)
+
+
+def _as_json_spells_it(given: object) -> str | float:
+    """People write .5 and +1, which JSON does not."""
+    text = str(given).strip().lower()
     try:
-        value = float(given)
+        return text if text in ("0", "1") else float(text)
     except ValueError:
-        value = math.nan
-    if not low <= value <= high or (kind is int and value != int(value)):
-        raise ValueError(f"a {'whole ' if kind is int else ''}number from {low:,g} to {high:,g}")
-    return kind(value) + 0  # turns -0.0, which would hash differently, into 0.0
+        return text
+
+
+def _described(kind: Any) -> str:
+    if isinstance(kind, inspect.LiteralType):
+        return "one of " + ", ".join(map(str, kind.values))
+    if isinstance(kind, inspect.IntType | inspect.FloatType):
+        return f"a {'whole ' * isinstance(kind, inspect.IntType)}number from {kind.ge:,g} to {kind.le:,g}"
+    return "true or false" if isinstance(kind, inspect.BoolType) else "text"

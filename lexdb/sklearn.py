@@ -9,8 +9,9 @@ import polars as pl
 import lexdb
 from lexdb.classify.classifier import row_numbers
 from lexdb.classify.lexicon import Lexicon
-from lexdb.classify.rules import NEGATIVE, POSITIVE, UNSCORED
+from lexdb.classify.scoring import read
 from lexdb.errors import LexdbError
+from lexdb.model.classes import NEGATIVE, NO_CLASS, POSITIVE
 from lexdb.text.jit import Array
 from lexdb.text.scanner import batches
 
@@ -67,9 +68,8 @@ class LexiconFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def _features(self, texts: pl.Series) -> Array:
         classifier = self.lexicon_.classifier
-        words = classifier.words(texts)
-        matches = classifier.match(words)
-        verdicts = classifier.judge(words, matches)
+        _, matches, sums = read(classifier, texts)
+        labels = classifier.head.labels(sums)
         rows = row_numbers(matches.bounds)
 
         def per_text(combine: np.ufunc, values: Array) -> Array:
@@ -80,15 +80,15 @@ class LexiconFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         above, below = np.maximum(matches.contributions, 0), np.minimum(matches.contributions, 0)
         features = np.column_stack(
             [
-                verdicts.scores,
-                verdicts.subjectivities,
-                (verdicts.labels == POSITIVE).astype(np.int8) - (verdicts.labels == NEGATIVE),
+                sums.scores,
+                sums.subjectivities,
+                (labels == POSITIVE).astype(np.int8) - (labels == NEGATIVE),
                 *(per_text(np.add, it) for it in (above > 0, below < 0, matches.negated, above, below)),
                 per_text(np.maximum, above),
                 per_text(np.minimum, below),
             ]
         )
-        features[verdicts.labels == UNSCORED] = 0
+        features[labels == NO_CLASS] = 0
         return features
 
 

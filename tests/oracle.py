@@ -6,8 +6,6 @@ from dataclasses import dataclass
 
 import regex
 
-from lexdb.text.language import word_list
-
 SAME = {
     **dict.fromkeys("’‘`´", "'"),
     **{"\r": "\n", "،": ",", "؟": "?", "؛": ";", "–": "—", "‼": "!!", "⁉": "!?"},
@@ -126,8 +124,8 @@ def score(text, entries, language, rules):
 
 
 def score_sentence(tokens, entries, language, rules):
-    cues = {*language.negators, *word_list("en", "false_negators"), *language.contrasts, *language.intensifiers}
-    bridges = {*language.stopwords, *word_list("en", "bridges"), *" ".join(language.intensifiers).split()}
+    cues = {*language.negators, *language.false_negators, *language.contrasts, *language.intensifiers}
+    bridges = {*language.stopwords, *language.bridges, *" ".join(language.intensifiers).split()}
     units = longest_units(tokens, entries, cues)
 
     def last_cue(words):

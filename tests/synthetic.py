@@ -5,7 +5,7 @@ import random
 import polars as pl
 
 from lexdb.classify.lexicon import Lexicon
-from lexdb.classify.snapshot import Snapshot
+from lexdb.model.snapshot import Snapshot
 from lexdb.text.language import load_language
 
 SEEDED = {"positive": ["great", "love", "wonderful", "happy"], "negative": ["awful", "hate", "terrible", "angry"]}

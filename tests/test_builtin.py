@@ -127,7 +127,7 @@ def test_slang_and_recent_emoji_lean_the_right_way(sign, words):
 @pytest.mark.parametrize("name", ["en", "ar"])
 def test_fit_to_ship(name):
     lexicon, folder = lexdb.load(name), resources.files("lexdb.builtin")
-    files = [(folder / f"{name}.csv{ending}").read_bytes() for ending in ("", ".json")]
+    files = [(folder / f"{lexicon.reference}.csv{ending}").read_bytes() for ending in ("", ".json")]
     assert sum(map(len, files)) < 2_000_000
     assert lexicon.content_hash == json.loads(files[1])["content_hash"]
     assert "labelled by" in lexicon.snapshot.provenance.credit

@@ -14,15 +14,28 @@ import synthetic
 import typer.main
 
 from lexdb.api.database import Database
-from lexdb.build.methods import find_method
-from lexdb.classify.snapshot import SNAPSHOT_SETTINGS
 from lexdb.cli.app import app
+from lexdb.learn.methods import find_method
+from lexdb.model.snapshot import SNAPSHOT_SETTINGS
 from lexdb.settings import setting_names
 from lexdb.store.schema import metadata
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-LAYERS = ["text", "classify", "formats", "store", "builtin", "evaluate", "build", "report", "spark", "api", "cli"]
+LAYERS = [
+    "text",
+    "model",
+    "classify",
+    "formats",
+    "store",
+    "builtin",
+    "evaluate",
+    "learn",
+    "report",
+    "spark",
+    "api",
+    "cli",
+]
 
 
 def page(name):

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from lexdb.builtin import BUILTIN_NAMES, load_builtin
+from lexdb.builtin import BUILTIN_NAMES, is_builtin, load_builtin
 from lexdb.classify.lexicon import Lexicon, Scorer
 from lexdb.classify.router import ByScript
 from lexdb.errors import LexdbError, quoted
@@ -50,8 +50,8 @@ class Commands:
         if isinstance(reference, Lexicon):
             return reference
         name, version = parse_reference(reference)
-        if name in BUILTIN_NAMES and version in (None, load_builtin(name).version):
-            return load_builtin(name)
+        if is_builtin(name, version):
+            return load_builtin(name, version)
         if not self.path.exists():
             where = f"it is not built in ({', '.join(BUILTIN_NAMES)}), and there is no store at {self.path}"
             raise LexdbError(f"no lexicon {quoted(reference)}: {where}")

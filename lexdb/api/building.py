@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 from lexdb.api.base import Lexica, Names, as_names, check_name, read_options, uses_spark
 from lexdb.api.saving import Saving
 from lexdb.classify.lexicon import Lexicon
-from lexdb.classify.rules import given_rules
-from lexdb.classify.snapshot import Snapshot
 from lexdb.errors import LexdbError
 from lexdb.formats.sources import Paths
+from lexdb.model.rules import given_rules
+from lexdb.model.snapshot import Snapshot
 from lexdb.progress import log
 from lexdb.settings import Settings
 from lexdb.text.fingerprints import SECOND_LANGUAGE, fingerprints, sole_language
@@ -20,8 +20,8 @@ from lexdb.text.language import load_language
 if TYPE_CHECKING:
     import polars as pl
 
-    from lexdb.build.job import Job
-    from lexdb.build.recipe import Recipe
+    from lexdb.learn.job import Job
+    from lexdb.learn.recipe import Recipe
 
 
 class Building(Saving):
@@ -68,7 +68,7 @@ class Building(Saving):
         tuning = self._labelled(as_names(tune_on)) if tune_on else None
         with work as (recipe, job):
             if search and tuning is not None:
-                from lexdb.build.search import search_parameters
+                from lexdb.learn.search import search_parameters
 
                 built = search_parameters(recipe, job, tuning)
             else:
@@ -121,7 +121,7 @@ class Building(Saving):
     ) -> Iterator[tuple["Recipe", "Job"]]:
         import polars as pl
 
-        from lexdb.build.job import Job
+        from lexdb.learn.job import Job
         from lexdb.spark.corpus import spark_input
 
         # Mistakes are found before the cluster does any work.
@@ -154,14 +154,14 @@ class Building(Saving):
         if len({it["lang"] for it in described}) == 1:
             seeds = self._lexica(seed or ())
             if chosen := lang or (seeds[0].languages[0] if seeds else None):
-                if scripts[load_language(chosen).morphology.SCRIPT] > (
+                if scripts[load_language(chosen).profile.script_flag] > (
                     0 if lang else SECOND_LANGUAGE * scripts.total()
                 ):
                     described = [it | {"lang": chosen} for it in described]
             elif asks:
                 sole_language(scripts)
         if method is None and not seed:
-            from lexdb.build.fit import can_fit
+            from lexdb.learn.fit import can_fit
 
             with_labels = [it["name"] for it in described if it["labelled"]]
             fits = with_labels and can_fit(self._labelled(with_labels))
@@ -176,8 +176,8 @@ class Building(Saving):
         settings: Settings,
         lang: str | None = None,
     ) -> "Recipe":
-        from lexdb.build.methods import find_method
-        from lexdb.build.recipe import Recipe
+        from lexdb.learn.methods import find_method
+        from lexdb.learn.recipe import Recipe
 
         seeds = self._lexica(seed or ())
         code = lang or described[0]["lang"]
@@ -185,9 +185,9 @@ class Building(Saving):
             it.reference for it in seeds if code not in it.languages
         ]:
             raise LexdbError(f"a build is in one language, here {code}, and these are in another: {', '.join(others)}")
-        morphology, method = load_language(code).morphology, method or "pmi"
+        profile, method = load_language(code).profile, method or "pmi"
         # An explicit fit starts from word lists: the built-in may have seen the tweets that it is then measured on.
-        usual_seeds = {"adapt": code, "fit": morphology.WORD_LISTS}.get(method, morphology.DEFAULT_SEED)
+        usual_seeds = {"adapt": code, "fit": profile.word_lists}.get(method, profile.seeds)
         if not find_method(method).uses_seeds:
             if seeds:
                 raise LexdbError(f"--method {method} learns from labels alone, and takes no --seed")

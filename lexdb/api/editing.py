@@ -9,10 +9,10 @@ import polars as pl
 from lexdb.api.base import Names, as_names, read_options
 from lexdb.api.building import Building
 from lexdb.classify.lexicon import Lexicon
-from lexdb.classify.snapshot import Snapshot
 from lexdb.errors import LexdbError
 from lexdb.formats.lexicon_files import read_entries
 from lexdb.formats.sources import Paths, find_sources
+from lexdb.model.snapshot import Snapshot
 from lexdb.progress import log
 from lexdb.settings import Settings
 
@@ -40,7 +40,7 @@ class Editing(Building):
         **options: Any,
     ) -> Lexicon:
         """The next version. Changes are made in this order: `set`, cue words, `remove`, files, `term`."""
-        from lexdb.build import editing
+        from lexdb.learn import editing
 
         sources, reading = find_sources(from_) if from_ else [], read_options(options)
         cues = {

@@ -8,9 +8,9 @@ from typing import Any
 import polars as pl
 
 from lexdb.api.base import Commands, check_name, read_options
-from lexdb.classify.rules import LABELS
 from lexdb.errors import LexdbError, quoted
 from lexdb.formats.sources import Paths, find_sources
+from lexdb.model.classes import LABELS
 from lexdb.progress import log
 from lexdb.text.fingerprints import main_language
 from lexdb.text.language import load_language

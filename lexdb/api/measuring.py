@@ -11,8 +11,9 @@ import polars as pl
 from lexdb.api.base import Lexica, Names, as_names
 from lexdb.api.building import Building
 from lexdb.classify.lexicon import Lexicon
-from lexdb.classify.snapshot import Snapshot
+from lexdb.classify.scoring import in_languages
 from lexdb.errors import LexdbError
+from lexdb.model.snapshot import Snapshot
 from lexdb.progress import log
 from lexdb.settings import Settings
 
@@ -43,9 +44,9 @@ class Measuring(Building):
         With `errors`, one row for each of the `top` terms behind one lexicon's mistakes.
         """
         from lexdb.evaluate.metrics import confusion, difference, figures
+        from lexdb.model.classes import class_numbers
         from lexdb.store import schema
         from lexdb.store.runner import workspace
-        from lexdb.store.scanned import class_numbers
 
         names, lexica = as_names(corpus), self._lexica(lexicon or ())
         if method is not None:
@@ -68,7 +69,10 @@ class Measuring(Building):
                 tweets = labelled.filter(pl.col("corpus") == name)
                 truth = class_numbers(tweets["label"])
                 verdicts = [
-                    class_numbers(it.score(tweets["text"], self.limits.threads)["sentiment_label"]) for it in lexica
+                    class_numbers(
+                        it.score(tweets["text"], self.limits.threads, marks=tweets["lang"])["sentiment_label"]
+                    )
+                    for it in lexica
                 ]
                 for index, measured in enumerate(lexica):
                     row = figures(confusion(sql, truth, verdicts[index]))
@@ -104,8 +108,8 @@ class Measuring(Building):
             return coverage(lexicon.classifier, scanned)
 
     def _unknown(self, lexicon: Lexicon, corpora: list[str], top: int) -> pl.DataFrame:
-        from lexdb.build.topics import is_name, without_topics
         from lexdb.evaluate.unknown import unknown_words
+        from lexdb.learn.topics import is_name, without_topics
 
         def is_topic(words: pl.DataFrame) -> pl.Series:
             others = without_topics(words.select(term="word"), lexicon.snapshot.language)["term"]
@@ -119,7 +123,7 @@ class Measuring(Building):
         from lexdb.evaluate.matched import keep_matches
         from lexdb.store.runner import BATCH_ROWS, workspace
 
-        tweets = self._labelled(corpora).with_columns(lang=pl.lit(None, pl.String)).iter_slices(BATCH_ROWS)
+        tweets = self._labelled(corpora).iter_slices(BATCH_ROWS)
         with workspace(self.limits) as (sql, folder):
             keep_matches(lexicon.classifier, tweets, sql, folder, self.limits.threads)
             return terms_behind_mistakes(sql, lexicon.snapshot.rules, top)
@@ -148,6 +152,9 @@ class Measuring(Building):
             with self.store.reading() as session:
                 describe_corpora(session, corpora)
                 tweets = (batch.drop_nulls("text") for batch in session.sql.batches("corpus/tweets", corpora=corpora))
+                tweets = (
+                    it.with_columns(text=in_languages(it["text"], it["lang"], lexicon.languages)) for it in tweets
+                )
                 scanned = ScannedCorpus(tweets, lexicon.snapshot.language, sql, folder, self.limits.threads)
             yield scanned
 
@@ -156,8 +163,8 @@ class Measuring(Building):
     ) -> pl.DataFrame:
         from lexdb.evaluate.folds import cross_validate
         from lexdb.evaluate.metrics import confusion, figures
+        from lexdb.model.classes import class_numbers
         from lexdb.store.runner import workspace
-        from lexdb.store.scanned import class_numbers
 
         recipe = self._recipe(names, method, seed, settings)
         names = [it["name"] for it in recipe.corpora if it["labelled"]] or names

@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 
 from lexdb.api.base import Commands, parse_reference
-from lexdb.builtin import BUILTIN_NAMES, load_builtin
+from lexdb.builtin import is_builtin
 from lexdb.classify.functions import add_functions
 from lexdb.classify.lexicon import Lexicon
 from lexdb.errors import LexdbError
@@ -45,7 +45,7 @@ class Querying(Commands):
 
         def load(reference: str) -> Lexicon:
             name, version = parse_reference(reference)
-            if borrowed is None or (name in BUILTIN_NAMES and version in (None, load_builtin(name).version)):
+            if borrowed is None or (is_builtin(name, version)):
                 return self.lexicon(reference)
             with borrowed.reading() as session:
                 return Lexicon(read_snapshot(session, name, version))

@@ -8,7 +8,7 @@ import polars as pl
 from lexdb.api.base import Commands, check_name
 from lexdb.builtin import BUILTIN_NAMES
 from lexdb.classify.lexicon import Lexicon
-from lexdb.classify.snapshot import Snapshot
+from lexdb.model.snapshot import Snapshot
 from lexdb.progress import log
 
 

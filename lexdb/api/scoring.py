@@ -17,7 +17,6 @@ from lexdb.api.base import Commands, Names, as_names, read_options, uses_spark
 from lexdb.builtin import load_builtin
 from lexdb.classify.lexicon import Lexicon, Scorer
 from lexdb.classify.results import RESULT_SCHEMA, input_name
-from lexdb.classify.router import score_marked
 from lexdb.errors import LexdbError, listed
 from lexdb.formats.columns import Columns
 from lexdb.formats.files import PathLike, check_output
@@ -111,7 +110,7 @@ class Scoring(Commands):
         def scored(batch: tuple[Rows, Columns], threads: int = 1) -> pl.DataFrame:
             rows, columns = batch
             frame = rows.frame
-            results = score_marked(scorer, columns.texts(frame), frame[columns.lang] if columns.lang else None, threads)
+            results = scorer.score(columns.texts(frame), threads, marks=frame[columns.lang] if columns.lang else None)
             if rows.extra is not None:  # JSON to JSON: values keep their types
                 return results.insert_column(0, _renamed_keys(rows.extra, frame.columns).alias(RECORD))
             frame = conformed(frame, schema) if schema else frame
@@ -134,7 +133,7 @@ class Scoring(Commands):
             with self.store.reading() as session:
                 described = describe_corpora(session, names)
                 for tweets in session.sql.batches("corpus/tweets", corpora=names):
-                    results = score_marked(scorer, tweets["text"], tweets["lang"], self.limits.threads)
+                    results = scorer.score(tweets["text"], self.limits.threads, marks=tweets["lang"])
                     used.update(results["sentiment_lexicon"].drop_nulls().unique())
                     parts.append(folder / f"{len(parts)}.parquet")
                     write_scratch(tweets.hstack(results), parts[-1])

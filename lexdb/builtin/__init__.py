@@ -1,19 +1,22 @@
-"""The lexica that need no store. A released version number is never given to other content."""
+"""The lexica that need no store. Each released version stays here as data, under its number, because people cite it."""
 
 import functools
 import importlib.util
+from dataclasses import replace
 from pathlib import Path
+
+import polars as pl
 
 from lexdb.classify.lexicon import Lexicon
 from lexdb.forks import require_polars
 from lexdb.formats.exporting import read_export
-from lexdb.formats.importing import import_snapshot
+from lexdb.formats.importing import matchable
+from lexdb.formats.lexicon_files import read_entries
 from lexdb.formats.rows import ReadOptions
 from lexdb.formats.sources import Source
+from lexdb.model.snapshot import Provenance, Snapshot
 
-VERSIONS = {"afinn": 1, "ar": 1, "en": 1, "vader": 1}
-BUILTIN_NAMES = tuple(VERSIONS)
-
+_FOLDER = Path(__file__).parent
 # Read as data from their makers' packages, whose code is never imported.
 _PUBLISHED = {
     "afinn": (
@@ -27,17 +30,36 @@ _PUBLISHED = {
         "The VADER lexicon, by C. J. Hutto and Eric Gilbert (2014); MIT",
     ),
 }
+_RELEASED = sorted(
+    [(name, int(version)) for name, version in (file.stem.split("@") for file in _FOLDER.glob("*@*.csv"))]
+    + [(name, 1) for name in _PUBLISHED]
+)
+LATEST_VERSIONS = dict(_RELEASED)
+BUILTIN_NAMES = tuple(LATEST_VERSIONS)
+
+
+def is_builtin(name: str, version: int | None = None) -> bool:
+    return (name, version) in _RELEASED if version is not None else name in LATEST_VERSIONS
+
+
+def load_builtin(name: str, version: int | None = None) -> Lexicon:
+    return _load(name, version or LATEST_VERSIONS[name])
 
 
 @functools.cache
-def load_builtin(name: str) -> Lexicon:
+def _load(name: str, version: int) -> Lexicon:
     require_polars()
-    if name not in _PUBLISHED:
-        return Lexicon(
-            read_export(Path(__file__).with_name(f"{name}.csv")).described(name=name, version=VERSIONS[name])
-        )
+    snapshot = _published(name) if name in _PUBLISHED else read_export(_FOLDER / f"{name}@{version}.csv")
+    return Lexicon(snapshot.described(name=name, version=version))
+
+
+def _published(name: str) -> Snapshot:
+    """Under the English of en@1, which is frozen as the language's own folder is not."""
     package, files, credit = _PUBLISHED[name]
     found = importlib.util.find_spec(package)
     assert found and found.origin
-    snapshot, _ = import_snapshot([Source(Path(found.origin).parent / file) for file in files], ReadOptions(), "en")
-    return Lexicon(snapshot.described(name=name, version=VERSIONS[name], credit=credit))
+    written = pl.concat(read_entries(Source(Path(found.origin).parent / file), ReadOptions()) for file in files)
+    first = _load("en", 1).snapshot
+    entries, language, _ = matchable(written, replace(first.language, elongation_dictionary=()))
+    rules = replace(first.rules, lower=0.0, upper=0.0)
+    return Snapshot(entries.with_columns(origin=pl.lit("import")), language, rules, Provenance(credit=credit))

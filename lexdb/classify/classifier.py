@@ -1,4 +1,4 @@
-"""The kernels in their order, for one snapshot: scan, encode, match, judge. Arrays in and out."""
+"""The kernels in their order, for one snapshot: scan, encode, match, add up. Arrays in and out."""
 
 from typing import Any
 
@@ -8,9 +8,10 @@ import polars as pl
 from lexdb.classify.fuzzy import match_overlapping, weigh_by_jaccard
 from lexdb.classify.matcher import UNIT_COLUMNS, Matches, match_rows, unit_roles
 from lexdb.classify.phrases import compile_phrases
-from lexdb.classify.rules import Rules
-from lexdb.classify.snapshot import Snapshot
-from lexdb.classify.verdicts import Verdicts, judge_rows
+from lexdb.classify.sums import sum_rows
+from lexdb.model.heads import Sums, head_of
+from lexdb.model.rules import Rules
+from lexdb.model.snapshot import Snapshot
 from lexdb.text.jit import Array, empty
 from lexdb.text.language import Language
 from lexdb.text.scanner import Scan, Utf8
@@ -21,10 +22,10 @@ OVERLAPPING = Rules(classifier="sigmoid")
 
 class Classifier:
     def __init__(self, snapshot: Snapshot) -> None:
-        self.snapshot = snapshot
+        self.snapshot, self.head = snapshot, head_of(snapshot.rules)
         self.vocabulary, self._phrases = compile_phrases(snapshot)
         self._rules = snapshot.rules.packed()
-        self._script = snapshot.language.morphology.SCRIPT
+        self._script = snapshot.language.profile.script_flag
         overlapping = snapshot.rules.classifier != "sum"
         self._most_matches_per_word = int(np.diff(self.vocabulary.terms.bounds).max(initial=1)) if overlapping else 1
 
@@ -59,20 +60,20 @@ class Classifier:
             *(intensities[:count], negated[:count], contributions[:count], bounds),
         )
 
-    def judge(self, words: Words, matches: Matches) -> Verdicts:
+    def add_up(self, words: Words, matches: Matches) -> Sums:
         rows = len(words.scripts)
-        verdicts = Verdicts(np.empty(rows), np.empty(rows), np.empty(rows, np.int32), np.empty(rows, np.uint8))
-        judge_rows(words, matches, self._phrases.numbers, self._rules, self._script, verdicts)
-        return verdicts
+        sums = Sums(np.empty(rows), np.empty(rows), np.empty(rows, np.int32), np.empty(rows, np.bool_))
+        sum_rows(words, matches, self._phrases.numbers, self._script, sums)
+        return sums
 
     def roles(self, words: Words) -> Array:
         roles = np.empty(len(words.ids), np.uint16)
         unit_roles(words, self._phrases, np.empty((len(roles), UNIT_COLUMNS), np.int32), roles)
         return roles
 
-    def verdicts(self, scan: Scan) -> Verdicts:
+    def sums(self, scan: Scan) -> Sums:
         words = self.vocabulary.encode(scan)
-        return self.judge(words, self.match(words))
+        return self.add_up(words, self.match(words))
 
 
 def row_numbers(bounds: Array) -> Array:

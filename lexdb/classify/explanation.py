@@ -8,7 +8,6 @@ import polars as pl
 
 from lexdb.classify.classifier import Classifier
 from lexdb.classify.phrases import CONTRAST, INTENSIFIER, NEGATOR, TRAILING_INTENSIFIER
-from lexdb.classify.rules import UNSCORED
 from lexdb.errors import LexdbError
 from lexdb.text.scanner import Utf8, without_surrogates
 from lexdb.text.tokens import ENDS_CLAUSE, SYMBOL
@@ -23,7 +22,7 @@ class Span(NamedTuple):
 def explain(classifier: Classifier, text: str) -> pl.DataFrame:
     words = classifier.vocabulary.encode(classifier.scan(Utf8.of_few((text,))))
     matches = classifier.match(words)
-    if classifier.judge(words, matches).labels[0] == UNSCORED:
+    if not classifier.add_up(words, matches).readable[0]:
         raise LexdbError(f"{classifier.snapshot.provenance.reference} does not read the script of this text")
     entries = classifier.snapshot.entries[matches.entries]
     return pl.DataFrame(

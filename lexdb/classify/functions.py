@@ -24,23 +24,31 @@ def add_functions(connection: Any, load: Callable[[str], Lexicon]) -> None:
                 loaded[name] = load(name)
             return loaded[name]
 
-    def function(result: str) -> Callable[[Any, Any], Any]:
-        return lambda texts, names: _results(lexicon, pl.Series(texts), pl.Series(names), result).to_arrow()
+    def function(result: str) -> Callable[[Any, Any, Any], Any]:
+        def run(texts: Any, names: Any, marks: Any) -> Any:
+            return _results(lexicon, pl.Series(texts), pl.Series(names), pl.Series(marks), result).to_arrow()
+
+        return run
 
     for name, (result, kind) in FUNCTIONS.items():
         # A function's name is shared by every connection to a database; a temporary macro is this one's own.
         unique = f"lexdb_{name}_{secrets.token_hex(6)}"
         connection.create_function(
-            unique, function(result), ["VARCHAR"] * 2, kind, type="arrow", null_handling="special"
+            unique, function(result), ["VARCHAR"] * 3, kind, type="arrow", null_handling="special"
         )
-        connection.execute(f"CREATE OR REPLACE TEMP MACRO {name}(text, lexicon) AS {unique}(text, lexicon)")
+        forms = (
+            f"(text, lexicon) AS {unique}(text, lexicon, NULL), (text, lexicon, lang) AS {unique}(text, lexicon, lang)"
+        )
+        connection.execute(f"CREATE OR REPLACE TEMP MACRO {name}{forms}")
 
 
-def _results(lexicon: Callable[[str], Lexicon], texts: pl.Series, names: pl.Series, result: str) -> pl.Series:
+def _results(
+    lexicon: Callable[[str], Lexicon], texts: pl.Series, names: pl.Series, marks: pl.Series, result: str
+) -> pl.Series:
     if len(names) and names.eq_missing(names[0]).all() and names[0] is not None:
-        return lexicon(names[0]).score(texts, 1)[result]
+        return lexicon(names[0]).score(texts, 1, marks=marks)[result]
     results = pl.Series(dtype=RESULT_SCHEMA[result]).extend_constant(None, len(texts))
     for name in names.drop_nulls().unique():
         rows = (names == name).arg_true()
-        results.scatter(rows, lexicon(name).score(texts.gather(rows), 1)[result])
+        results.scatter(rows, lexicon(name).score(texts.gather(rows), 1, marks=marks.gather(rows))[result])
     return results

@@ -2,7 +2,7 @@
 
 from lexdb.classify.matcher import Matches
 from lexdb.classify.phrases import ENTRY, Phrases, next_node
-from lexdb.classify.rules import OPERATORS
+from lexdb.model.rules import OPERATORS
 from lexdb.text.jit import Array, kernel, step
 from lexdb.text.tokens import ENDS_CLAUSE
 from lexdb.text.vocabulary import Words
@@ -23,7 +23,7 @@ def match_overlapping(words: Words, phrases: Phrases, matches: Matches) -> int:
                     entry = phrases.entries[node]
                     matches.entries[count], matches.starts[count], matches.stops[count] = entry, start, stop
                     matches.intensities[count], matches.negated[count] = 1.0, False
-                    matches.contributions[count] = phrases.numbers[entry, 0]
+                    matches.contributions[count] = phrases.numbers[entry].value
                     count += 1
                 node = 0 if words.flags[stop - 1] & ENDS_CLAUSE else next_node(phrases, node, words.ids[stop])
                 stop += 1
@@ -66,12 +66,12 @@ def weigh_by_jaccard(phrases: Phrases, packed_rules: Array, frequencies: Array, 
         positive_union = negative_union = 0.0
         for match in range(first, stop):
             numbers, frequency = phrases.numbers[matches.entries[match]], frequencies[matches.entries[match]]
-            positive_union += disjunction(operator, numbers[2], frequency / highest) / frequency
-            negative_union += disjunction(operator, numbers[3], frequency / highest) / frequency
+            positive_union += disjunction(operator, numbers.positive_membership, frequency / highest) / frequency
+            negative_union += disjunction(operator, numbers.negative_membership, frequency / highest) / frequency
         for match in range(first, stop):
             numbers, frequency = phrases.numbers[matches.entries[match]], frequencies[matches.entries[match]]
-            positive = conjunction(operator, numbers[2], frequency / highest) / positive_union
-            negative = conjunction(operator, numbers[3], frequency / highest) / negative_union
+            positive = conjunction(operator, numbers.positive_membership, frequency / highest) / positive_union
+            negative = conjunction(operator, numbers.negative_membership, frequency / highest) / negative_union
             matches.contributions[match] = (positive - negative) / frequency
         for match in range(first, stop):
             frequencies[matches.entries[match]] = 0

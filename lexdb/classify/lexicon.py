@@ -5,7 +5,6 @@ import os
 import pickle
 import secrets
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
 from typing import Any, NamedTuple, overload
 from weakref import WeakValueDictionary
 
@@ -15,11 +14,12 @@ from lexdb import forks
 from lexdb.classify.classifier import Classifier
 from lexdb.classify.explanation import Span, explain, spans
 from lexdb.classify.results import RESULT_SCHEMA, result_frame
-from lexdb.classify.rules import LABELS, UNSCORED
-from lexdb.classify.snapshot import Snapshot
+from lexdb.classify.scoring import in_languages, read
+from lexdb.model.classes import LABELS, NO_CLASS
+from lexdb.model.heads import Sums
+from lexdb.model.snapshot import Snapshot
 from lexdb.resources import Resources, in_parallel
-from lexdb.text.jit import Array
-from lexdb.text.scanner import BATCH_ROWS, Utf8, as_text, batches, is_pandas
+from lexdb.text.scanner import BATCH_ROWS, Utf8, as_text, batches, is_pandas, text_series
 
 
 class Sentiment(NamedTuple):
@@ -52,14 +52,19 @@ class Scorer(ABC):
         """Do now all that `score_text` would leave until it is first needed."""
 
     @overload
-    def score(self, texts: pl.Series | Sequence[str | None], threads: int | None = None) -> pl.DataFrame: ...
+    def score(self, texts: pl.Series | list[Any], threads: int | None = None, *, marks: Any = None) -> pl.DataFrame: ...
     @overload
-    def score(self, texts: Any, threads: int | None = None) -> Any: ...
-    def score(self, texts: Any, threads: int | None = None) -> Any:
-        """A row of results for each text: a Polars frame, or for a pandas Series a pandas frame with its index."""
+    def score(self, texts: Any, threads: int | None = None, *, marks: Any = None) -> Any: ...
+    def score(self, texts: Any, threads: int | None = None, *, marks: Any = None) -> Any:
+        """A row of results for each text: a Polars frame, or for a pandas Series a pandas frame with its index.
+
+        `marks` is a column of the source's language marks. A text that is marked as another language is not scored.
+        """
         forks.require_polars()
+        marks = marks if marks is None or isinstance(marks, pl.Series) else text_series(marks)
+        read_texts = texts if marks is None else in_languages(text_series(texts), marks, self.languages)
         few = hasattr(texts, "__len__") and len(texts) <= BATCH_ROWS
-        frames = list(in_parallel(self.score_batch, batches(texts), 1 if few else Resources.of(threads).threads))
+        frames = list(in_parallel(self.score_batch, batches(read_texts), 1 if few else Resources.of(threads).threads))
         results = frames[0] if len(frames) == 1 else pl.concat(frames, rechunk=False)
         return results.to_pandas().set_axis(texts.index) if is_pandas(texts, "Series") else results
 
@@ -69,10 +74,11 @@ class Scorer(ABC):
             return None
         lexicon = self.lexicon_for(text)
         classifier = lexicon.classifier
-        scores, subjectivities, matches, labels = classifier.verdicts(classifier.scan(Utf8.of_few((text,))))
-        if (label := labels.item()) == UNSCORED:
+        sums = classifier.sums(classifier.scan(Utf8.of_few((text,))))
+        if (label := classifier.head.labels(sums).item()) == NO_CLASS:
             return None
-        return Sentiment(scores.item(), LABELS[label], subjectivities.item(), matches.item(), lexicon.reference)
+        score, subjectivity, matches = sums.scores.item(), sums.subjectivities.item(), sums.matches.item()
+        return Sentiment(score, LABELS[label], subjectivity, matches, lexicon.reference)
 
     def explain(self, text: str | None) -> pl.DataFrame:
         """One row for each match; the contributions add up to the score."""
@@ -132,14 +138,10 @@ class Lexicon(Scorer):
         return self
 
     def score_batch(self, texts: pl.Series) -> pl.DataFrame:
-        return self.score_with_scripts(texts)[0]
+        return self.results(read(self.classifier, texts).sums)
 
-    def score_with_scripts(self, texts: pl.Series) -> tuple[pl.DataFrame, Array]:
-        scan = self.classifier.scan(Utf8.of(texts))
-        verdicts = self.classifier.verdicts(scan)
-        if texts.null_count():
-            verdicts.labels[texts.is_null().to_numpy()] = UNSCORED
-        return result_frame(verdicts, self.reference), scan.tokens.scripts
+    def results(self, sums: Sums) -> pl.DataFrame:
+        return result_frame(self.classifier.head.columns(sums), self.reference)
 
 
 _alive: WeakValueDictionary[str, Scorer] = WeakValueDictionary()

@@ -198,7 +198,7 @@ def match_rows(words: Words, phrases: Phrases, packed_rules: Array, units: Array
         longest_match(words, first, stop, phrases, units)
         count = match_row(words, first, stop, phrases, rules, units, matches, count)
         for match in range(matches.bounds[row], count):
-            value = phrases.numbers[matches.entries[match], 0]
+            value = phrases.numbers[matches.entries[match]].value
             matches.contributions[match] = contribution(
                 value, matches.intensities[match], matches.negated[match], rules
             )

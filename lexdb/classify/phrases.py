@@ -5,10 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lexdb.classify.snapshot import MEMBERSHIPS, Snapshot
+from lexdb.model.snapshot import NUMBERS, Snapshot
 from lexdb.text.hashtable import find, new_table
 from lexdb.text.jit import Array, step
-from lexdb.text.language import word_list
 from lexdb.text.scanner import Utf8
 from lexdb.text.vocabulary import Vocabulary
 
@@ -38,7 +37,7 @@ class Phrases(NamedTuple):
     roles: Array  # by node
     entries: Array  # by node: the row of the snapshot's entries
     factors: Array  # by node: an intensifier's
-    numbers: Array  # by entry: value, subjectivity, positive and negative membership
+    numbers: Array  # by entry: a record of its NUMBERS
 
 
 @step
@@ -57,7 +56,7 @@ def compile_phrases(snapshot: Snapshot) -> tuple[Vocabulary, Phrases]:
     cues = [(word, CONTRAST, 1.0) for word in language.contrasts]
     if rules.negation:
         cues += [(word, NEGATOR, 1.0) for word in language.negators]
-        cues += [(it, FALSE_NEGATOR, 1.0) for it in word_list(language.code, "false_negators") if language.negators]
+        cues += [(words, FALSE_NEGATOR, 1.0) for words in language.false_negators]
     if rules.intensification:
         cues += [(word, INTENSIFIER, factor) for word, factor in sorted(language.intensifiers.items())]
         cues += [(word, TRAILING_INTENSIFIER, it) for word, it in sorted(language.trailing_intensifiers.items())]
@@ -70,22 +69,22 @@ def compile_phrases(snapshot: Snapshot) -> tuple[Vocabulary, Phrases]:
         nodes[: len(terms)][nodes[: len(terms)] >= len(vocabulary)] = 0
 
     size = len(vocabulary) + len(edges)
-    numbers = snapshot.entries.select("value", "subjectivity", *MEMBERSHIPS).fill_null(0).to_numpy(order="c")
+    numbers = snapshot.entries.select(NUMBERS).fill_null(0).to_numpy(structured=True)
     roles, entries, factors = np.zeros(size, np.uint16), np.zeros(size, np.int32), np.ones(size)
     entries[nodes[: len(terms)]] = np.arange(len(terms))
-    roles[nodes[: len(terms)]] = np.where(numbers[:, 0] != 0, ENTRY | VALUED, ENTRY)
+    roles[nodes[: len(terms)]] = np.where(numbers["value"] != 0, ENTRY | VALUED, ENTRY)
     for node, (_, role, factor) in zip(nodes[len(terms) :], cues, strict=True):
         roles[node] |= role
         factors[node] = factor if role & (INTENSIFIER | TRAILING_INTENSIFIER) else factors[node]
     roles[0] = 0
-    bridges = [*language.stopwords, *word_list(language.code, "bridges"), *language.intensifiers]
+    bridges = [*language.stopwords, *language.bridges, *language.intensifiers]
     _lend_cues(vocabulary, nodes, bridges, roles, factors)
     keys = np.array(list(edges), np.uint64)
     roles[keys >> np.uint64(32)] |= CONTINUES
     openings = np.zeros(PAIR_SLOTS, np.bool_)
     openings[pair_slot.py_func(keys >> np.uint64(32), keys & np.uint64(0xFFFFFFFF))] = True  # type: ignore[attr-defined]
     table = new_table(keys, np.array(list(edges.values())))
-    return vocabulary, Phrases(table, openings, roles, entries, factors, np.array(numbers, np.float64, order="C"))
+    return vocabulary, Phrases(table, openings, roles, entries, factors, numbers)
 
 
 def _lend_cues(vocabulary: Vocabulary, nodes: Array, bridges: list[str], roles: Array, factors: Array) -> None:

@@ -1,4 +1,4 @@
-"""Verdicts as the result columns."""
+"""A head's columns as the result frame."""
 
 import struct
 from typing import Any
@@ -7,8 +7,7 @@ import numpy as np
 import polars as pl
 import pyarrow as pa
 
-from lexdb.classify.rules import LABELS, UNSCORED
-from lexdb.classify.verdicts import Verdicts
+from lexdb.model.classes import LABELS, NO_CLASS
 from lexdb.text.jit import Array
 
 RESULT_SCHEMA = pl.Schema(
@@ -35,31 +34,19 @@ def _string_views(texts: list[bytes]) -> Array:
 _LABEL_VIEWS = _string_views([label.encode() for label in (*LABELS, "")])
 
 
-def result_frame(verdicts: Verdicts, lexicon: str) -> pl.DataFrame:
+def result_frame(columns: dict[str, Array], lexicon: str) -> pl.DataFrame:
     """Laid out as Arrow buffers and handed over once: Polars calls are slow, and hold the GIL."""
-    scores, subjectivities, matches, labels = verdicts
-    rows, scored = len(labels), labels != UNSCORED
+    rows, scored = len(columns["label"]), columns["label"] != NO_CLASS
     validity = None if scored.all() else pa.py_buffer(np.packbits(scored, bitorder="little"))
 
     def column(kind: pa.DataType, *buffers: Any) -> pa.Array:
         return pa.Array.from_buffers(kind, rows, [validity, *map(pa.py_buffer, buffers)])
 
-    reference = lexicon.encode()
-    columns = [
-        column(pa.float64(), scores),
-        column(pa.string_view(), _LABEL_VIEWS.take(labels)),
-        column(pa.float64(), subjectivities),
-        column(pa.int32(), matches),
-        column(pa.string_view(), _string_views([reference]).repeat(rows), reference),
-    ]
-    # Copied, because freeing Python's memory takes the GIL. Polars frees on its threads while `pickle` holds the GIL.
-    batch = pa.RecordBatch.from_arrays(columns, list(RESULT_SCHEMA))
-    return pl.DataFrame(batch.copy_to(pa.default_cpu_memory_manager()))
-
-
-def emptied(results: pl.DataFrame, unscored: Array) -> pl.DataFrame:
-    """`results` with nulls in the rows that `unscored` marks."""
-    if not unscored.any():
-        return results
-    rows = np.flatnonzero(unscored)
-    return pl.DataFrame([column.scatter(rows, None) for column in results.clone()])
+    arrays = {
+        name: column(pa.string_view(), _LABEL_VIEWS.take(it))
+        if name == "label"
+        else column(pa.from_numpy_dtype(it.dtype), it)
+        for name, it in columns.items()
+    }
+    arrays["lexicon"] = column(pa.string_view(), _string_views([lexicon.encode()]).repeat(rows), lexicon.encode())
+    return pl.DataFrame(pa.RecordBatch.from_arrays(list(arrays.values()), [f"sentiment_{name}" for name in arrays]))

@@ -7,7 +7,6 @@ import numpy as np
 import polars as pl
 
 from lexdb.classify.classifier import Classifier, row_numbers
-from lexdb.classify.rules import UNSCORED
 from lexdb.store.scanned import Chunk, ScannedCorpus
 from lexdb.text.scanner import Utf8
 
@@ -28,7 +27,7 @@ def known_words(classifier: Classifier, corpus: ScannedCorpus, floor: int) -> pl
     vocabulary = classifier.vocabulary
     stopwords = [word for words in vocabulary.scanner.words(corpus.language.stopwords) for word in words]
     stopwords += [variant for variant, standard in vocabulary.speller.variants.items() if standard[0] in stopwords]
-    matches = classifier.verdicts(classifier.scan(Utf8.of(words["word"]))).matches
+    matches = classifier.sums(classifier.scan(Utf8.of(words["word"]))).matches
     return words.with_columns(is_entry=matches > 0, stopword=pl.col("word").is_in(stopwords))
 
 
@@ -39,10 +38,10 @@ def _matched(classifier: Classifier, chunk: Chunk) -> pl.DataFrame:
     longest = np.zeros(rows, np.int32)
     np.maximum.at(longest, row_numbers(matches.bounds), matches.stops - matches.starts)
     open_matches = np.cumsum(np.bincount(matches.starts, minlength=size) - np.bincount(matches.stops, minlength=size))
-    verdicts = classifier.judge(words, matches)
+    sums = classifier.add_up(words, matches)
     return pl.DataFrame(
         {
-            "score": np.where(verdicts.labels == UNSCORED, 0, verdicts.scores),
+            "score": sums.scores * sums.readable,
             "words": np.diff(words.bounds),
             "matched_words": np.bincount(row_numbers(words.bounds), open_matches[:-1] > 0, rows),
             "longest_match": longest,

@@ -6,10 +6,10 @@ from typing import Any
 
 import polars as pl
 
-from lexdb.classify.rules import LABELS
-from lexdb.classify.snapshot import Snapshot
 from lexdb.classify.terms import term_keys
 from lexdb.evaluate.metrics import confusion, difference, figures
+from lexdb.model.classes import LABELS
+from lexdb.model.snapshot import Snapshot
 from lexdb.store.runner import Sql
 
 _FIGURES = {"figure": pl.String, "before": pl.Float64, "after": pl.Float64}

@@ -8,15 +8,15 @@ import polars as pl
 
 from lexdb.classify.classifier import Classifier, row_numbers
 from lexdb.classify.lexicon import Lexicon
-from lexdb.classify.rules import Rules
-from lexdb.classify.snapshot import Snapshot
+from lexdb.classify.scoring import read
 from lexdb.classify.terms import term_keys, with_emoticons, written_form
 from lexdb.errors import LexdbError, quoted
-from lexdb.evaluate.matched import judge_tweets
 from lexdb.evaluate.unknown import occurrence_rows
+from lexdb.model.classes import class_numbers
+from lexdb.model.rules import Rules
+from lexdb.model.snapshot import Snapshot
 from lexdb.resources import in_parallel
 from lexdb.store.runner import Sql, arrow_stream
-from lexdb.store.scanned import class_numbers
 from lexdb.text.language import Language
 
 
@@ -57,8 +57,8 @@ def corpus_evidence(
     finder = Classifier(Snapshot(alone, with_emoticons(snapshot.language, [term]), Rules(classifier="sigmoid")))
 
     def look(batch: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
-        rows = np.unique(row_numbers(judge_tweets(finder, batch)[1].bounds))
-        verdicts = judge_tweets(others, batch)[0].labels
+        rows = np.unique(row_numbers(read(finder, batch["text"], batch["lang"]).matches.bounds))
+        verdicts = others.head.labels(read(others, batch["text"], batch["lang"]).sums)
         return occurrence_rows(np.zeros(len(rows)), rows, class_numbers(batch["label"]), verdicts), batch[rows[:top]]
 
     found: list[pl.DataFrame] = []

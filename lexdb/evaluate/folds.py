@@ -7,8 +7,8 @@ import polars as pl
 
 from lexdb.classify.lexicon import Lexicon
 from lexdb.errors import LexdbError
+from lexdb.model.classes import class_numbers
 from lexdb.progress import progress
-from lexdb.store.scanned import class_numbers
 from lexdb.text.jit import Array
 
 
@@ -32,6 +32,7 @@ def cross_validate(labelled: pl.DataFrame, folds: int, build: Callable[[pl.Serie
     with progress("Folds", folds) as advance:
         for fold in range(folds):
             test = labelled.filter(assigned == fold)
-            verdicts[assigned == fold] = class_numbers(build(test["text_key"]).score(test["text"])["sentiment_label"])
+            results = build(test["text_key"]).score(test["text"], marks=test["lang"])
+            verdicts[assigned == fold] = class_numbers(results["sentiment_label"])
             advance(1)
     return verdicts

@@ -8,7 +8,7 @@ import polars as pl
 import sqlalchemy as sa
 
 from lexdb.builtin import BUILTIN_NAMES, load_builtin
-from lexdb.classify.snapshot import Provenance, Snapshot
+from lexdb.model.snapshot import Provenance, Snapshot
 from lexdb.store.connection import Session
 from lexdb.store.row_sets import keep_rows
 from lexdb.store.schema import lessons, lexicon_versions, sources

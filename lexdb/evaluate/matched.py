@@ -7,15 +7,12 @@ import numpy as np
 import polars as pl
 
 from lexdb.classify.classifier import Classifier, row_numbers
-from lexdb.classify.matcher import Matches
-from lexdb.classify.router import language_codes
-from lexdb.classify.rules import UNSCORED
-from lexdb.classify.verdicts import Verdicts
+from lexdb.classify.scoring import read
+from lexdb.model.classes import NO_CLASS, class_numbers
 from lexdb.progress import progress
 from lexdb.resources import in_parallel
 from lexdb.store.connection import Session
 from lexdb.store.runner import Sql, write_scratch
-from lexdb.store.scanned import NO_LABEL, class_numbers
 
 
 def corpus_tweets(session: Session, corpora: list[str], by: str | None = None) -> Iterable[pl.DataFrame]:
@@ -24,16 +21,6 @@ def corpus_tweets(session: Session, corpora: list[str], by: str | None = None) -
     outer, _, inner = key.partition(".")
     nested = {"outer": outer, "inner": "/" + inner.replace(".", "/")}
     return session.sql.batches("evaluate/tweets", corpora=corpora, by=by, key=key, **nested)
-
-
-def judge_tweets(classifier: Classifier, tweets: pl.DataFrame) -> tuple[Verdicts, Matches]:
-    """As in a build, a tweet that its source marks as another language is left out unless someone labelled it."""
-    words = classifier.words(tweets["text"])
-    matches = classifier.match(words)
-    verdicts = classifier.judge(words, matches)
-    foreign = (language_codes(pl.col("lang")) != classifier.snapshot.language.code) & pl.col("label").is_null()
-    verdicts.labels[tweets.select(foreign.fill_null(False)).to_series().to_numpy()] = UNSCORED
-    return verdicts, matches
 
 
 def keep_matches(
@@ -60,18 +47,18 @@ def keep_matches(
 
 
 def _tables(classifier: Classifier, tweets: pl.DataFrame) -> dict[str, pl.DataFrame]:
-    verdicts, matches = judge_tweets(classifier, tweets)
-    is_scored, rows = verdicts.labels != UNSCORED, row_numbers(matches.bounds)
+    _, matches, sums = read(classifier, tweets["text"], tweets["lang"])
+    rows = row_numbers(matches.bounds)
     scored = tweets.drop("lang", "label").with_columns(
-        truth=pl.Series(class_numbers(tweets["label"])).replace(NO_LABEL, None),
-        verdict=verdicts.labels,
-        score=pl.Series(np.where(is_scored, verdicts.scores, np.nan), nan_to_null=True),
-        subjectivity=verdicts.subjectivities,
-        matches=verdicts.matches,
+        truth=pl.Series(class_numbers(tweets["label"])).replace(NO_CLASS, None),
+        verdict=classifier.head.labels(sums),
+        score=pl.Series(np.where(sums.readable, sums.scores, np.nan), nan_to_null=True),
+        subjectivity=sums.subjectivities,
+        matches=sums.matches,
     )
     hits = {
         "tweet_id": tweets["tweet_id"].gather(rows),
         "entry": matches.entries,
         "contribution": matches.contributions,
     }
-    return {"scored": scored, "hits": pl.DataFrame(hits).filter(is_scored[rows])}
+    return {"scored": scored, "hits": pl.DataFrame(hits).filter(sums.readable[rows])}

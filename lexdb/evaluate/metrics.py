@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from lexdb.classify.rules import LABELS, NEGATIVE, POSITIVE
+from lexdb.model.classes import LABELS, NEGATIVE, POSITIVE
 from lexdb.store.runner import Sql
 from lexdb.text.jit import Array
 

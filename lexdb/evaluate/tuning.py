@@ -8,11 +8,12 @@ import numpy as np
 import polars as pl
 
 from lexdb.classify.classifier import Classifier
-from lexdb.classify.rules import Rules
-from lexdb.classify.snapshot import Snapshot
-from lexdb.classify.verdicts import Verdicts, relabel
+from lexdb.classify.scoring import in_languages
 from lexdb.evaluate.metrics import quick_f1
-from lexdb.store.scanned import class_numbers
+from lexdb.model.classes import class_numbers
+from lexdb.model.heads import Sums, head_of
+from lexdb.model.rules import Rules
+from lexdb.model.snapshot import Snapshot
 from lexdb.text.jit import Array
 from lexdb.text.scanner import batches
 
@@ -54,14 +55,17 @@ def one_at_a_time(
 def tune(
     snapshot: Snapshot, labelled: pl.DataFrame, fixed: Collection[str] = (), band_only: bool = False
 ) -> tuple[Snapshot, float]:
-    """The snapshot with the rules that do best on `labelled` (`text` and `label`), and their weighted F1."""
+    """The snapshot with the rules that do best on `labelled` (`text`, `lang` and `label`), and their weighted F1."""
     classifier, truth = Classifier(snapshot), class_numbers(labelled["label"])
-    parts = [classifier.words(texts) for texts in batches(labelled["text"])]
+    texts = in_languages(labelled["text"], labelled["lang"], [snapshot.language.code])
+    parts = [classifier.words(batch) for batch in batches(texts)]
     banded: dict[Rules, tuple[Rules, float]] = {}
 
     def quality(rules: Rules) -> float:
-        judged = [classifier.judge(words, classifier.match(words, rules.packed())) for words in parts]
-        banded[rules] = _best_band(Verdicts(*map(np.concatenate, zip(*judged, strict=True))), truth, rules, fixed)
+        added = [classifier.add_up(words, classifier.match(words, rules.packed())) for words in parts]
+        sums = Sums(*map(np.concatenate, zip(*added, strict=True)))
+        sums.readable[texts.is_null().to_numpy()] = False
+        banded[rules] = _best_band(sums, truth, rules, fixed)
         return banded[rules][1]
 
     grid = {} if band_only or snapshot.rules.classifier != "sum" else dict(GRID)
@@ -73,12 +77,11 @@ def tune(
     return replace(snapshot, rules=rules), f1
 
 
-def _best_band(verdicts: Verdicts, truth: Array, rules: Rules, fixed: Collection[str]) -> tuple[Rules, float]:
+def _best_band(sums: Sums, truth: Array, rules: Rules, fixed: Collection[str]) -> tuple[Rules, float]:
     def quality(band: Rules) -> float:
-        relabel(verdicts, band.lower, band.upper)
-        return quick_f1(truth, verdicts.labels) if band.lower <= band.upper else 0.0
+        return quick_f1(truth, head_of(band).labels(sums)) if band.lower <= band.upper else 0.0
 
-    sizes = (np.abs(verdicts.scores) + np.maximum(verdicts.subjectivities, 0))[verdicts.scores != 0]
+    sizes = (np.abs(sums.scores) + np.maximum(sums.subjectivities, 0))[sums.scores != 0]
     edges = np.unique(np.quantile(sizes, np.linspace(0, 0.8, 33)).round(3)).tolist() if len(sizes) else []
     grid = {"upper": [0.0, *edges], "lower": [0.0, *(-edge or 0.0 for edge in edges)]}
     best = one_at_a_time(rules, {name: it for name, it in grid.items() if name not in fixed}, quality)

@@ -8,7 +8,8 @@ import polars as pl
 
 from lexdb.classify.classifier import Classifier, row_numbers
 from lexdb.evaluate.coverage import TWEETS_PER_FREQUENT_WORD, known_words
-from lexdb.store.scanned import NO_LABEL, Chunk, ScannedCorpus
+from lexdb.model.classes import NO_CLASS
+from lexdb.store.scanned import Chunk, ScannedCorpus
 from lexdb.text.jit import Array
 from lexdb.text.tokens import HAS_DIGIT
 
@@ -20,8 +21,7 @@ def unknown_words(
 ) -> pl.DataFrame:
     """`term`, `value`, `tweets`, `lean` and class counts. `is_topic` marks the corpus's words that get no value."""
     language, vocabulary = corpus.language, classifier.vocabulary
-    cues = [*language.negators, *language.contrasts, *language.intensifiers, *language.trailing_intensifiers]
-    cue_words = {words[0] for words in vocabulary.scanner.words(cues) if len(words) == 1}
+    cue_words = {words[0] for words in vocabulary.scanner.words(language.cues) if len(words) == 1}
     cue_words |= {variant for variant, standard in vocabulary.speller.variants.items() if standard[0] in cue_words}
     words = known_words(classifier, corpus, max(corpus.rows // TWEETS_PER_FREQUENT_WORD, 1))
     lacking = words.filter(
@@ -35,7 +35,7 @@ def unknown_words(
 
 def occurrence_rows(candidates: Array, rows: Array, labels: Array, verdicts: Array) -> pl.DataFrame:
     """What evaluate/leans.sql counts. A tweet's class is its label where it has one, else the verdict."""
-    classes = np.where(labels == NO_LABEL, verdicts, labels)
+    classes = np.where(labels == NO_CLASS, verdicts, labels)
     held = pl.DataFrame({"candidate": candidates.astype(np.int32), "row": rows}).unique()
     return pl.DataFrame(
         {
@@ -49,5 +49,5 @@ def _occurrences(classifier: Classifier, words: pl.Series, chunk: Chunk) -> pl.D
     spellings = pl.Series(chunk.characters.tobytes().decode("utf-32-le").split("\n")[:-1], dtype=pl.String)
     numbers = spellings.cast(pl.Enum(words), strict=False).to_physical().cast(pl.Int32).fill_null(-1)
     candidates = numbers.to_numpy()[chunk.places]
-    wanted, verdicts = candidates >= 0, classifier.verdicts(chunk.scan()).labels
+    wanted, verdicts = candidates >= 0, classifier.head.labels(classifier.sums(chunk.scan()))
     return occurrence_rows(candidates[wanted], row_numbers(chunk.distinct.bounds)[wanted], chunk.labels, verdicts)

@@ -5,19 +5,18 @@ from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 
+import msgspec
 import polars as pl
 
-from lexdb.classify.rules import Rules
-from lexdb.classify.snapshot import MEMBERSHIPS, Provenance, Snapshot
-from lexdb.errors import LexdbError
+from lexdb.errors import LexdbError, quoted
 from lexdb.formats.cells import unguarded
 from lexdb.formats.files import whole_file
 from lexdb.formats.sources import Source
 from lexdb.formats.writers import destination, write_all, write_frames
+from lexdb.model.forms import LATEST_FORMAT, revived
+from lexdb.model.snapshot import MEMBERSHIPS, Provenance, Snapshot
 from lexdb.progress import log
-from lexdb.text.language import Language
 
-SNAPSHOT_FORMAT = 1
 SIDECAR_SUFFIX = ".json"
 OTHER_TOOLS = ("afinn", "vader")
 
@@ -58,23 +57,25 @@ def read_sidecar(source: Source, entries: pl.DataFrame) -> tuple[Snapshot, str] 
         return None
     try:
         stored = json.loads(path.read_bytes())
-        if stored["lexdb_snapshot_format"] > SNAPSHOT_FORMAT:
+        if stored["lexdb_snapshot_format"] > LATEST_FORMAT:
             raise LexdbError(f"{path}: a newer lexdb exported this; upgrade lexdb to import it")
-        language, rules = Language.from_json(stored["language"]), Rules.from_json(stored["rules"])
-        return Snapshot(entries, language, rules, Provenance(**stored["provenance"])), stored["content_hash"]
+        language, rules = revived(stored["rules"], stored["language"])
+        return Snapshot(entries, language, rules, msgspec.convert(stored["provenance"], Provenance)), stored[
+            "content_hash"
+        ]
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         raise LexdbError(
-            f"{path}: not the rules that lexdb exported ({error!r:.80}); mend it or move it away"
+            f"{path}: not the rules that lexdb exported ({quoted(error, 120)}); mend it or move it away"
         ) from None
 
 
 def _sidecar(snapshot: Snapshot) -> str:
     content = {
-        "lexdb_snapshot_format": SNAPSHOT_FORMAT,
+        "lexdb_snapshot_format": snapshot.form.format,
         "content_hash": snapshot.content_hash,
         "provenance": asdict(snapshot.provenance) | {"build_id": None},
-        "rules": asdict(snapshot.rules),
-        "language": asdict(snapshot.language),
+        "rules": snapshot.form.rules,
+        "language": snapshot.form.language,
     }
     fields = (f"{json.dumps(key)}: {json.dumps(value, ensure_ascii=False)}" for key, value in content.items())
     return "{\n" + ",\n".join(fields) + "\n}\n"

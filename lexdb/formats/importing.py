@@ -7,14 +7,14 @@ from typing import Any
 
 import polars as pl
 
-from lexdb.classify.rules import Rules
-from lexdb.classify.snapshot import NUMBERS, Provenance, Snapshot
 from lexdb.classify.terms import TermKey, term_keys, with_emoticons, written_form
 from lexdb.errors import LexdbError, quoted
 from lexdb.formats.exporting import SIDECAR_SUFFIX, read_sidecar
 from lexdb.formats.lexicon_files import read_entries
 from lexdb.formats.rows import ReadOptions
 from lexdb.formats.sources import Source
+from lexdb.model.rules import Rules
+from lexdb.model.snapshot import NUMBERS, Provenance, Snapshot
 from lexdb.settings import Settings
 from lexdb.text.fingerprints import fingerprints, main_language
 from lexdb.text.language import Language, load_language

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 
 import polars as pl
 
-from lexdb.classify.rules import LABELS
 from lexdb.errors import LexdbError, quoted
+from lexdb.model.classes import LABELS
 
 USUAL_LABELS = {
     **dict.fromkeys(("positive", "pos", "+", "very positive", "إيجابي", "ايجابي", "إيجابية", "ايجابية"), "positive"),

@@ -6,7 +6,6 @@ from dataclasses import replace
 
 import polars as pl
 
-from lexdb.classify.snapshot import MEMBERSHIPS, NUMBERS
 from lexdb.errors import listed, quoted
 from lexdb.formats.columns import chosen_column
 from lexdb.formats.headers import HeaderHints, plain_name
@@ -17,6 +16,7 @@ from lexdb.formats.published import Written, read_published
 from lexdb.formats.rows import ReadOptions
 from lexdb.formats.sources import FORMATS, Source, refuse_binary
 from lexdb.formats.tables import read_table
+from lexdb.model.snapshot import MEMBERSHIPS, NUMBERS
 from lexdb.text.scanner import without_surrogates
 
 TERM_NAMES = ("term", "terms", "word", "words", "token", "phrase", "ngram", "entry", "emoji", "lemma", "text", "الكلمة")

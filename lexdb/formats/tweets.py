@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import polars as pl
 
-from lexdb.classify.router import language_codes
+from lexdb.classify.scoring import language_codes
 from lexdb.errors import quoted
 from lexdb.formats.cells import flattened
 from lexdb.formats.columns import LABEL_NAMES, NO_VALUE, ColumnFinder, Columns, tweet_hints

@@ -3,7 +3,7 @@
 import json
 from dataclasses import asdict
 
-from lexdb.classify.snapshot import Snapshot
+from lexdb.model.snapshot import Snapshot
 from lexdb.settings import setting_names
 
 

@@ -12,7 +12,8 @@ from markupsafe import Markup
 from matplotlib import dates, style, ticker
 from matplotlib.figure import Figure
 
-from lexdb.classify.rules import LABELS, Rules
+from lexdb.model.classes import LABELS
+from lexdb.model.rules import Rules
 from lexdb.text.jit import Array
 
 # The same as page.css has. Orange against blue is clear to most colour-blind readers.

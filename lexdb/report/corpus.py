@@ -7,12 +7,11 @@ import numpy as np
 import polars as pl
 
 from lexdb.classify.lexicon import Lexicon
-from lexdb.classify.rules import LABELS
 from lexdb.errors import LexdbError, listed, quoted
 from lexdb.evaluate.blame import terms_behind_mistakes
 from lexdb.evaluate.metrics import confusion, f1_weighted, figures
+from lexdb.model.classes import LABELS, class_numbers
 from lexdb.store.runner import Sql
-from lexdb.store.scanned import class_numbers
 
 MOST_GROUPS = 20
 GAP_TERMS = 12

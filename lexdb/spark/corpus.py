@@ -49,10 +49,10 @@ class SparkCorpus(ScannedCorpus):
     def _spell(self, counted: pl.DataFrame) -> pl.DataFrame:
         # The step takes minima, so it may be run again on its own results. It drops `key`, and keeps a copy.
         wanted = counted.select("key", "count", spelling="key")
-        with self._in_partitions("build/spellings", {"spellings": spellings_in, "counted": wanted}) as (rows, types):
+        with self._in_partitions("learn/spellings", {"spellings": spellings_in, "counted": wanted}) as (rows, types):
             least = rows.groupBy("spelling").agg(*(column.min(it).alias(it) for it in types if it != "spelling"))
             found = partitions.restored(pl.DataFrame(least.toArrow()), types)
-        return self.sql.frame("build/spellings", spellings=found.rename({"spelling": "key"}), counted=counted)
+        return self.sql.frame("learn/spellings", spellings=found.rename({"spelling": "key"}), counted=counted)
 
     @contextmanager
     def _in_partitions(self, step: str, inputs: dict[str, Any]) -> Iterator[tuple[DataFrame, pl.Schema]]:

@@ -11,11 +11,12 @@ import sqlalchemy as sa
 
 from lexdb.formats.rows import ReadOptions
 from lexdb.formats.tweets import TweetFile
+from lexdb.model.classes import NO_CLASS
 from lexdb.resources import Resources
 from lexdb.spark.reading import InputFile, record_batches
 from lexdb.store import schema
 from lexdb.store.runner import workspace
-from lexdb.store.scanned import NO_LABEL, ChunkFiles, scan_chunks
+from lexdb.store.scanned import ChunkFiles, scan_chunks
 from lexdb.text.fingerprints import fingerprints
 from lexdb.text.language import Language
 
@@ -59,7 +60,7 @@ def scan(language: Language, limits: Resources, batches: Iterable[pa.RecordBatch
         held_out = pl.DataFrame(schema={"text_key": pl.Int64})
         tweets = sql.batches("corpus/learnable", corpora=[_CORPUS], held_out=held_out, lang=language.code)
         for chunk in scan_chunks(tweets, language, limits.threads):
-            values = (len(chunk.labels), int((chunk.labels != NO_LABEL).sum()), pickle.dumps(chunk))
+            values = (len(chunk.labels), int((chunk.labels != NO_CLASS).sum()), pickle.dumps(chunk))
             yield pa.record_batch([[value] for value in values], schema=CHUNKS)
 
 

@@ -21,7 +21,7 @@ from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
 from lexdb.builtin import load_builtin
 from lexdb.classify.lexicon import Scorer
 from lexdb.classify.results import RESULT_SCHEMA, input_name
-from lexdb.classify.router import ByScript, score_marked
+from lexdb.classify.router import ByScript
 from lexdb.errors import LexdbError, listed, quoted
 from lexdb.formats.columns import LANGUAGE_NAMES
 from lexdb.formats.files import PathLike, check_output
@@ -59,7 +59,7 @@ def score_frame(frame: DataFrame, lexicon: Scorer | None = None, text_column: st
     arrow_type = pa.struct(to_arrow_schema(spark_type))
 
     def score(texts: pa.Array, marks: pa.Array) -> pa.Array:
-        scores = score_marked(scorer, pl.Series(texts), pl.Series(marks), 1)
+        scores = scorer.score(pl.Series(texts), 1, marks=pl.Series(marks))
         return scores.to_struct().rechunk().to_arrow().cast(arrow_type)
 
     texts, marks = (

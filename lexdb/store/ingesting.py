@@ -10,10 +10,10 @@ from typing import Any
 import polars as pl
 import sqlalchemy as sa
 
-from lexdb.classify.rules import LABELS
 from lexdb.errors import LexdbError, quoted
 from lexdb.formats.rows import ReadOptions, Reject
 from lexdb.formats.sources import STDIN, Source
+from lexdb.model.classes import LABELS
 from lexdb.store.connection import Session
 from lexdb.store.copies import refuse_edits, refuse_other_labels, settle
 from lexdb.store.corpora import drop_sources

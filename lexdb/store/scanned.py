@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from lexdb.classify.classifier import row_numbers
-from lexdb.classify.rules import LABELS, UNSCORED
+from lexdb.model.classes import NO_CLASS, class_numbers
 from lexdb.progress import progress
 from lexdb.resources import in_parallel
 from lexdb.store.runner import Sql, arrow_stream
@@ -20,7 +20,6 @@ from lexdb.text.scanner import Scan, Scanner, Utf8
 from lexdb.text.tokens import CAPITALISED, ENDS_SENTENCE, HASHTAG, PUNCTUATION, SCRIPT, SYMBOL, Tokens
 
 CHUNK_ROWS = 25_000
-NO_LABEL = UNSCORED
 
 
 class Chunk(NamedTuple):
@@ -30,7 +29,7 @@ class Chunk(NamedTuple):
     characters: Array
     places: Array  # of each token, in `distinct`
     flags: Array
-    labels: Array  # class numbers, or NO_LABEL
+    labels: Array  # class numbers, or NO_CLASS
 
     @classmethod
     def of(cls, tweets: pl.DataFrame, scanner: Scanner) -> "Chunk":
@@ -101,7 +100,7 @@ class ScannedCorpus:
             for chunk in scan_chunks(tweets, language, threads):
                 self._chunks.add(pickle.dumps(chunk))
                 self.rows += len(chunk.labels)
-                self.labelled += int((chunk.labels != NO_LABEL).sum())
+                self.labelled += int((chunk.labels != NO_CLASS).sum())
                 advance(len(chunk.labels))
 
     def count(self, step: str, floor: int = 1, /, **inputs: Any) -> pl.DataFrame:
@@ -111,14 +110,10 @@ class ScannedCorpus:
 
     def words(self, floor: int) -> pl.DataFrame:
         """Spellings that occur `floor` times or more, commonest first, with their `flags` and how they are written."""
-        return self._spell(self.count("build/word_counts", floor, tokens=_tokens))
+        return self._spell(self.count("learn/word_counts", floor, tokens=_tokens))
 
     def _spell(self, counted: pl.DataFrame) -> pl.DataFrame:
-        return self.count("build/spellings", spellings=spellings_in, counted=counted)
-
-
-def class_numbers(labels: pl.Series) -> Array:
-    return labels.cast(pl.Enum(LABELS)).to_physical().fill_null(NO_LABEL).to_numpy().astype(np.uint8)
+        return self.count("learn/spellings", spellings=spellings_in, counted=counted)
 
 
 def _tokens(chunk: Chunk) -> pl.DataFrame:

@@ -9,14 +9,13 @@ from typing import Any
 import polars as pl
 import sqlalchemy as sa
 
-from lexdb.classify.rules import Rules
-from lexdb.classify.snapshot import Provenance, Snapshot
 from lexdb.errors import LexdbError, listed, quoted
+from lexdb.model.forms import revived
+from lexdb.model.snapshot import Provenance, Snapshot
 from lexdb.store import schema
 from lexdb.store.connection import Session
 from lexdb.store.row_sets import drop_unused_rows
 from lexdb.store.schema import lexicon_names, lexicon_versions
-from lexdb.text.language import Language
 
 
 def now() -> datetime.datetime:
@@ -45,7 +44,7 @@ def read_snapshot(session: Session, name: str, version: int | None) -> Snapshot:
         raise LexdbError(f"{name}@{version} is damaged: two snapshots have that number. Drop it, and make it again")
     provenance = provenance_of(row)
     entries = session.sql.frame("catalogue/entries", name=name, version=version)
-    return Snapshot(entries, Language.from_json(json.loads(row.language)), Rules(**json.loads(row.rules)), provenance)
+    return Snapshot(entries, *revived(json.loads(row.rules), json.loads(row.language)), provenance)
 
 
 def provenance_of(row: sa.Row[Any]) -> Provenance:
@@ -106,7 +105,7 @@ def is_snapshot(table: sa.Table, name: str, version: int) -> sa.ColumnElement[bo
 def _insert(session: Session, snapshot: Snapshot) -> None:
     provenance = snapshot.provenance
     as_json = {"parameters": provenance.parameters, "corpora": provenance.corpora}
-    as_json |= {"rules": asdict(snapshot.rules), "language": asdict(snapshot.language)}
+    as_json |= {"rules": snapshot.form.rules, "language": snapshot.form.language}
     row = asdict(provenance) | {name: json.dumps(value, ensure_ascii=False) for name, value in as_json.items()}
     row |= {"lang": snapshot.language.code, "entries": len(snapshot.entries), "content_hash": snapshot.content_hash}
     row["created_at"] = datetime.datetime.fromisoformat(provenance.created_at) if provenance.created_at else now()

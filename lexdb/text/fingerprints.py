@@ -7,8 +7,9 @@ import polars as pl
 
 from lexdb.errors import LexdbError
 from lexdb.text.jit import Array, kernel
+from lexdb.text.profiles import profile_of, script_languages
 from lexdb.text.scanner import Utf8, batches, plain_scanner
-from lexdb.text.tokens import HAS_DIGIT, HASHTAG, IN_ARABIC, IN_LATIN, KEY_MULTIPLIER, SYMBOL, Tokens, extend_key
+from lexdb.text.tokens import HAS_DIGIT, HASHTAG, KEY_MULTIPLIER, SYMBOL, Tokens, extend_key
 
 SECOND_LANGUAGE = 0.2
 SHINGLE = 6  # tweets that share six words in a row are nearly always copies of one template
@@ -48,17 +49,19 @@ def fingerprints(texts: pl.Series) -> pl.DataFrame:
 
 def main_language(scripts: Counter[int]) -> str:
     """From how many texts are in each script."""
-    return "ar" if scripts[IN_ARABIC] > scripts[IN_LATIN] else "en"
+    return script_languages()[max(script_languages(), key=lambda script: scripts[script])]
 
 
 def sole_language(scripts: Counter[int]) -> str:
     """The language to learn, unless a second one is too common to pass over without asking."""
-    english, arabic = scripts[IN_LATIN], scripts[IN_ARABIC]
-    if min(english, arabic) > SECOND_LANGUAGE * (english + arabic):
-        raise LexdbError(
-            f"the tweets are in two languages, {english / (english + arabic):.0%} English and "
-            f"{arabic / (english + arabic):.0%} Arabic, and a lexicon is in one. Choose with --lang en or --lang ar"
-        )
+    total = sum(scripts[script] for script in script_languages())
+    shares = {
+        code: scripts[it] / total for it, code in script_languages().items() if scripts[it] > SECOND_LANGUAGE * total
+    }
+    if len(shares) > 1:
+        found = " and ".join(f"{share:.0%} {profile_of(code).name}" for code, share in shares.items())
+        choices = " or ".join(f"--lang {code}" for code in shares)
+        raise LexdbError(f"the tweets are in two languages, {found}, and a lexicon is in one. Choose with {choices}")
     return main_language(scripts)
 
 

@@ -1,6 +1,9 @@
 """How kernels are compiled: without the GIL, cached on disk, and never allocating."""
 
+import functools
+import hashlib
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -17,17 +20,27 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 unsigned = np.uintp
 
 POOLED_FROM = 1 << 14
+KERNEL_LAYERS = ("text", "model", "classify")
 
 # Callers own every array, so the runtime's reference counts (atomic, and paid on each inner call) are left out.
 _OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy"}
 
 
+@functools.cache
+def _sources_hash() -> str:
+    files = sorted(file for layer in KERNEL_LAYERS for file in (Path(__file__).parents[1] / layer).glob("*.py"))
+    return hashlib.sha256(b"".join(map(Path.read_bytes, files))).hexdigest()
+
+
 def kernel(function: Function) -> Function:
     """An entry point that Python calls."""
     try:
-        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+        compiled = numba.njit(cache=True, **_OPTIONS)(function)
     except RuntimeError:  # neither the package nor the user's cache folder can be written
         return cast(Function, numba.njit(**_OPTIONS)(function))
+    # Numba looks only at the kernel's own file, and would keep running steps and constants that have changed.
+    compiled._cache._cache_file._source_stamp = _sources_hash()
+    return cast(Function, compiled)
 
 
 def step(function: Function) -> Function:

@@ -14,6 +14,7 @@ from lexdb.text.characters import CODE, EMOJI_GLUE, MOST_CHARACTERS_PER_BYTE, al
 from lexdb.text.folding import fold_rows
 from lexdb.text.jit import Array, empty
 from lexdb.text.language import Language, load_language
+from lexdb.text.profiles import script_languages
 from lexdb.text.tokens import Shapes, Tokens, join_spellings, scan_rows
 
 BATCH_ROWS = 8192
@@ -73,11 +74,10 @@ class Scanner:
     def __init__(self, language: Language) -> None:
         self._alphabet = alphabet(tuple(sorted(language.folds.items())), language.preprocess)
         self._shapes = Shapes(_emoticon_trie(language.emoticons), np.empty(0, np.uint64), np.zeros(2, np.int32))
-        if language.circumfix:
-            openers, closer = language.morphology.CIRCUMFIX_OPENERS, language.morphology.CIRCUMFIX_CLOSER
+        if language.circumfix and (circumfix := language.profile.morphology.circumfix):
             self._shapes = self._shapes._replace(
-                circumfix_openers=self.scan(Utf8.of_few(openers)).tokens.keys,
-                circumfix_closer=np.array([ord(letter) for letter in closer], np.int32),
+                circumfix_openers=self.scan(Utf8.of_few(circumfix.openers)).tokens.keys,
+                circumfix_closer=np.array([ord(letter) for letter in circumfix.closer], np.int32),
             )
 
     def scan(self, texts: Utf8, trace: bool = False) -> Scan:
@@ -117,7 +117,7 @@ class Scanner:
 @functools.cache
 def plain_scanner() -> Scanner:
     """For work that comes before a text's language is known."""
-    return Scanner(load_language("en"))
+    return Scanner(load_language(next(iter(script_languages().values()))))
 
 
 def is_pandas(value: object, kind: str) -> bool:

@@ -31,11 +31,12 @@ class Speller:
 
     def __init__(self, language: Language, scanner: Scanner, own_words: Iterable[str] = ()) -> None:
         self._language = language
-        self._stem = language.morphology.STEMMERS[language.stemmer]
+        morphology = language.profile.morphology
+        self._stem = morphology.stemmers.get(language.stemmer)
+        self._circumfix = morphology.circumfix if language.circumfix else None
         self.variants = self._folded_variants(scanner) if language.map_variants else {}
         self._lookalikes = {word for words in scanner.words(language.circumfix_lookalikes) for word in words}
-        cues = [*language.negators, *language.contrasts, *language.intensifiers, *language.trailing_intensifiers]
-        spelled_cues = scanner.words(cues)
+        spelled_cues = scanner.words(language.cues)
         self._cues = {words[0] for words in spelled_cues if len(words) == 1}
         self._own_words = {*own_words, *(word for words in spelled_cues for word in words)}
         stopwords = scanner.words(language.stopwords) if language.remove_stopwords else []
@@ -53,8 +54,8 @@ class Speller:
             word = self._shortened(word)
         if word in self.variants:
             return self.variants[word]
-        if self._language.circumfix and word not in self._cues:
-            negator, verb = self._language.morphology.split_circumfix(word, self._lookalikes)
+        if self._circumfix and word not in self._cues:
+            negator, verb = self._circumfix.split(word, self._lookalikes)
             if negator:
                 return negator, self.variants.get(verb, (verb,))[-1]
         return (word,)

@@ -73,7 +73,7 @@ class Vocabulary:
         self.speller = Speller(language, self.scanner, spellings)
         self._respelled = ELONGATED
         if self.speller.rewrites_words:
-            self._respelled |= language.morphology.SCRIPT if language.preprocess else SCRIPT
+            self._respelled |= language.profile.script_flag if language.preprocess else SCRIPT
         self._ids: dict[str, int] = {}
         self._lock = threading.Lock()
         self._initial_table = self._table = self._number(scan, spellings)

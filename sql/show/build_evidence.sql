@@ -1,5 +1,5 @@
 -- The class counts that a build saw for a term, and its PMI with a 95% interval. One row for each spelling.
--- The standard error is that of build/sentiment_pmi.sql, under the build's own smoothing.
+-- The standard error is that of learn/sentiment_pmi.sql, under the build's own smoothing.
 WITH scores AS (SELECT * FROM pmi_scores WHERE build_id = $build_id),
 prior AS (
     SELECT

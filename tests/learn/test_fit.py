@@ -4,8 +4,8 @@ import pytest
 import synthetic
 
 import lexdb
-from lexdb.classify.rules import PRESETS
 from lexdb.evaluate.folds import assign_folds
+from lexdb.model.rules import PRESETS
 
 
 def accuracy(lexicon, tweets):

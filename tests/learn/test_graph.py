@@ -10,7 +10,7 @@ from scipy import sparse
 from synthetic import FILLER, values
 
 import lexdb
-from lexdb.build import similarity
+from lexdb.learn import similarity
 from lexdb.store.runner import Sql
 
 # The made-up tweets have nine seed words, and a mean over so few paths is held well under the seeds' own values.
@@ -65,7 +65,7 @@ def test_propagation_takes_each_seeds_heaviest_path(max_path):
             if weight := np.prod([weights.get(edge, 0) for edge in itertools.pairwise((seed, *path))]):
                 heaviest[seed, path[-1]] = max(weight, heaviest.get((seed, path[-1]), 0))
     reached = Sql(duckdb.connect()).frame(
-        "build/graph_propagation",
+        "learn/graph_propagation",
         edges=pl.DataFrame(
             [(*edge, it) for edge, it in weights.items()], ["node", "neighbour", "similarity"], orient="row"
         ),

@@ -7,7 +7,7 @@ import synthetic
 from synthetic import FILLER, PLANTED, SEEDED, values
 
 import lexdb
-from lexdb.build.pmi import PmiParameters
+from lexdb.learn.pmi import PmiParameters
 
 
 def build(db, extra=(), labels=False, **settings):

@@ -32,16 +32,16 @@ def test_given_settings_stay_even_at_their_defaults_and_counts_are_shared(db, co
         _, _, tried = search(db, max_ngram=5, min_frequency=3)
     varied = {name for name in tried[0] if len({it[name] for it in tried}) > 1}
     assert varied == {"min_value", "min_occurrences", "positive_cut", "negative_cut", "smoothing", "min_collocation"}
-    assert caplog.messages.count("sql/corpus/learnable.sql") == caplog.messages.count("sql/build/word_counts.sql") == 1
-    assert caplog.messages.count("sql/build/ngram_counts.sql") <= 4
-    assert caplog.messages.count("sql/build/class_counts.sql") < len(tried) - 5
+    assert caplog.messages.count("sql/corpus/learnable.sql") == caplog.messages.count("sql/learn/word_counts.sql") == 1
+    assert caplog.messages.count("sql/learn/ngram_counts.sql") <= 4
+    assert caplog.messages.count("sql/learn/class_counts.sql") < len(tried) - 5
 
 
 def test_a_graph_search_counts_contexts_once(db, corpora, caplog):
     with caplog.at_level(logging.DEBUG, "lexdb"):
         _, _, tried = search(db, "graph", max_ngram=2, min_frequency=5, min_value=0.5)
     assert {it["max_path"] for it in tried} == {1, 2, 3}
-    assert caplog.messages.count("sql/build/context_counts.sql") == 1
+    assert caplog.messages.count("sql/learn/context_counts.sql") == 1
 
 
 def test_the_tuning_corpus_may_not_be_learned_from(db, corpora):

@@ -50,9 +50,9 @@ def test_only_additive_steps_are_spread():
     pytest.importorskip("pyspark")
     from lexdb.spark.corpus import additive_columns
 
-    assert additive_columns("build/class_counts") == ["count", "positive", "negative", "neutral", "own_labels"]
+    assert additive_columns("learn/class_counts") == ["count", "positive", "negative", "neutral", "own_labels"]
     with pytest.raises(LexdbError, match="cannot be added up"):
-        additive_columns("build/spellings")
+        additive_columns("learn/spellings")
 
 
 def test_a_password_in_a_path_is_not_kept():

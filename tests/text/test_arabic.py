@@ -1,7 +1,7 @@
 import pytest
 import synthetic
 
-from lexdb.text.languages.ar.stemmers import root
+from lexdb.text.languages.ar.morphology import root
 
 ENTRIES = {
     "جميل": 3,

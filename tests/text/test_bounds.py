@@ -42,7 +42,7 @@ def exercise():
     import synthetic
 
     from lexdb.classify.lexicon import Lexicon
-    from lexdb.classify.rules import Rules
+    from lexdb.model.rules import Rules
     from lexdb.text.fingerprints import fingerprints
 
     texts = arbitrary_texts(4000)

@@ -1,0 +1,54 @@
+"""Fredriksen et al.'s future work: PMI supplies the seeds, and the graph reaches terms that PMI saw too seldom."""
+
+from dataclasses import asdict, dataclass, fields, replace
+from typing import Annotated
+
+import polars as pl
+
+from lexdb.classify.classifier import Classifier
+from lexdb.learn.graph import GraphShape, least_value, propagate, similarity_graph, strongest_seeds
+from lexdb.learn.job import Built, Job, Method
+from lexdb.learn.pmi import PmiParameters, build_pmi, learnable_terms
+from lexdb.model.snapshot import Snapshot
+from lexdb.settings import between
+from lexdb.text.scanner import Utf8
+
+
+@dataclass(frozen=True)
+class HybridParameters(GraphShape, PmiParameters):
+    min_graph_value: Annotated[float, between(0, 5)] | None = None
+    min_lean: Annotated[float, between(-100, 100)] = 1.0
+
+
+def build_hybrid(job: Job, parameters: HybridParameters) -> Built:
+    # Only PMI's own settings go to it, so that a search over the graph's does not make it count again.
+    built = build_pmi(job, PmiParameters(**{it.name: getattr(parameters, it.name) for it in fields(PmiParameters)}))
+    pmi, known = built.parameters, built.snapshot.entries.select("term", "value", "origin")
+    graph = similarity_graph(job, parameters, pmi.max_ngram, pmi.min_frequency, pmi.keep_topics)
+    seeds = strongest_seeds(graph.nodes.join(known, "term"), parameters.max_seeds)
+    least = least_value(seeds) if parameters.min_graph_value is None else parameters.min_graph_value
+    thin = learnable_terms(job, pmi).filter(pl.col("positive") + pl.col("negative") < pmi.min_occurrences)
+    # "good" and "bad" share contexts, and so do "wonderful" and "Wednesday". What little the classes show of a term
+    # must agree with the graph: that it leans the same way, and that it belongs to polar tweets.
+    vouched = thin.join(propagate(job, graph, seeds, parameters.max_path), "term").filter(
+        pl.col("mean") != 0,
+        pl.col("mean").abs() >= least,
+        pl.col("mean").sign() * pl.col("pmi") >= parameters.min_lean,
+        pl.col("subjectivity") > 0,
+    )
+    added = _unmatched(vouched, built.snapshot).select("term", value="mean", origin=pl.lit("graph"))
+    return Built(
+        replace(built.snapshot, entries=pl.concat([known, added])),
+        replace(parameters, **asdict(pmi), min_graph_value=least),
+        built.evidence | {"graph_edges": graph.edge_table()},
+        [*built.summary, f"{graph.summary()} added {len(added):,} terms to PMI's {len(known):,}"],
+    )
+
+
+def _unmatched(terms: pl.DataFrame, snapshot: Snapshot) -> pl.DataFrame:
+    """A phrase that holds an entry is scored already; adding it would hide a counted value behind a guessed one."""
+    classifier = Classifier(snapshot)
+    return terms.filter(classifier.sums(classifier.scan(Utf8.of(terms["term"]))).matches == 0)
+
+
+HYBRID = Method(build_hybrid, HybridParameters())

@@ -1,0 +1,24 @@
+"""The build methods by name."""
+
+import importlib
+
+from lexdb.errors import LexdbError, quoted
+from lexdb.learn.job import Method
+
+# Each is imported when it is used, because some bring in SciPy.
+_MODULES = {
+    "pmi": "pmi",
+    "graph": "graph",
+    "hybrid": "hybrid",
+    "fit": "fit",
+    "adapt": "adapt",
+    "sigmoid": "fuzzy",
+    "jaccard": "fuzzy",
+}
+
+
+def find_method(name: str) -> Method:
+    if name not in _MODULES:
+        raise LexdbError(f"--method must be one of {', '.join(_MODULES)}, not {quoted(name)}")
+    method: Method = getattr(importlib.import_module(f"lexdb.learn.{_MODULES[name]}"), name.upper())
+    return method

@@ -1,0 +1,96 @@
+"""One build from start to end: settings, the scan, the method, and what the snapshot records of them."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, replace
+from typing import Annotated, Any
+
+import polars as pl
+
+from lexdb.errors import LexdbError
+from lexdb.learn.job import Built, Job
+from lexdb.learn.methods import find_method
+from lexdb.learn.stopwords import with_entropy_stopwords
+from lexdb.model.rules import Rules, given_rules
+from lexdb.model.snapshot import SNAPSHOT_SETTINGS, Provenance, Snapshot
+from lexdb.resources import Resources
+from lexdb.settings import Count, Settings, between, configure, reject_unknown, setting_names
+from lexdb.store.connection import Store
+from lexdb.store.runner import workspace
+from lexdb.store.scanned import ScannedCorpus
+from lexdb.text.fingerprints import fingerprints
+from lexdb.text.language import load_language
+
+
+@dataclass(frozen=True)
+class _AnyMethod:
+    size: Count | None = None
+    entropy_stopwords: Annotated[int, between(0, 10**9)] = (
+        0  # this many from the corpus, in place of the language's list
+    )
+
+
+class Recipe:
+    """`corpora` are as `describe_corpora` gives them."""
+
+    def __init__(
+        self, method: str, corpora: Sequence[dict[str, Any]], seeds: list[Snapshot], settings: Settings
+    ) -> None:
+        self.name, self.method = method, find_method(method)
+        self.corpora, self.seeds = list(corpora), seeds
+        reject_unknown(
+            settings, [*SNAPSHOT_SETTINGS, *setting_names(_AnyMethod), *setting_names(self.method.parameters)]
+        )
+        self.fixed = given_rules(settings)
+        self.parameters, self.common = configure(self.method.parameters, settings), configure(_AnyMethod(), settings)
+        # A lexicon that is being adapted hands on its cue words and rules; a mere seed does not.
+        self.base = seeds[0] if seeds and method in ("fit", "adapt") and is_adaptable(seeds[0], method) else None
+        language = self.base.language if self.base else load_language(corpora[0]["lang"])
+        self.language = language.configured(self.method.language_settings | dict(settings))
+        self.rules = (self.base.rules if self.base else Rules()).configured(settings)
+        if self.method.needs_labels and not any(corpus["labelled"] for corpus in corpora):
+            raise LexdbError(f"--method {method} needs labelled tweets; ingest a corpus with --label-column")
+
+    @contextmanager
+    def job(self, store: Store, limits: Resources, held_out: pl.Series | None = None) -> Iterator[Job]:
+        """Scan the corpora to scratch files. The store is held only while they are read."""
+        left_out = pl.DataFrame({"text_key": [] if held_out is None else held_out}, schema={"text_key": pl.Int64})
+        names, labelled = [corpus["name"] for corpus in self.corpora], []
+
+        def noting_labels(batch: pl.DataFrame) -> pl.DataFrame:
+            labelled.append(batch.filter(pl.col("label").is_not_null() & self.method.needs_labels))
+            return batch
+
+        with workspace(limits) as (sql, folder):
+            with store.reading() as session:
+                tweets = session.sql.batches(
+                    "corpus/learnable", corpora=names, held_out=left_out, lang=self.language.code
+                )
+                corpus = ScannedCorpus(map(noting_labels, tweets), self.language, sql, folder, limits.threads)
+            taught = pl.concat(labelled).sort("text_key", "label")
+            readable = fingerprints(taught["text"])["script"].is_in([0, self.language.profile.script_flag])
+            yield Job(corpus, taught.filter(readable), self.seeds, self.rules, self.base, self.fixed)
+
+    def build(self, job: Job, parameters: Any = None) -> Built:
+        entropy = None
+        if self.common.entropy_stopwords:
+            job, entropy = job.once(with_entropy_stopwords, self.common.entropy_stopwords)
+        built = self.method.build(job, parameters or self.parameters)
+        if entropy is not None:
+            built.evidence["word_entropy"] = entropy
+        snapshot = built.snapshot.strongest(self.common.size) if self.common.size else built.snapshot
+        seeds = [{"lexicon": seed.provenance.reference, "content_hash": seed.content_hash} for seed in self.seeds]
+        credits = dict.fromkeys(line for seed in self.seeds for line in (seed.provenance.credit or "").splitlines())
+        provenance = Provenance(
+            method=self.name,
+            parent=self.base.provenance.reference if self.base else None,
+            parameters=asdict(built.parameters) | asdict(self.common) | {"seeds": seeds},
+            corpora=self.corpora,
+            credit="\n".join(credits) or None,
+        )
+        return replace(built, snapshot=replace(snapshot, provenance=provenance))
+
+
+def is_adaptable(seed: Snapshot, method: str = "fit") -> bool:
+    """Whether a fit starts from this seed as it stands. Only a fitted lexicon's values are log-odds already."""
+    return seed.rules.classifier == "sum" and (method == "adapt" or bool((seed.entries["subjectivity"] != 0).any()))

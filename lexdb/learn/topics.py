@@ -1,0 +1,35 @@
+"""Topics are not sentiment. A lexicon that scored names and groups would make any comparison of them circular."""
+
+import numpy as np
+import polars as pl
+
+from lexdb.text.language import Language, load_language, word_list
+from lexdb.text.vocabulary import Vocabulary
+
+NAME_SHARE = 0.55  # of its occurrences inside a sentence, with a capital
+HASHTAG_SHARE = 0.7
+# Flags, religious and gender signs, disability aids, and people who are only being people.
+TOPIC_EMOJI = r"^[\p{Regional_Indicator}🏳🏴✝☦☪✡🕎☸🕉☯🪯🛐⛪🕌🕍🛕🕋📿♀♂⚧⚢⚣♿🦽🦼🦯🦻🦾🦿🧏👦-👳👴👵👸🤴🤵🧑-🧕]"
+
+
+def is_name() -> pl.Expr:
+    """Whether a word is mostly capitalised inside sentences, or mostly a hashtag, as campaigns and shows are."""
+    capitalised = (pl.col("capitalised") > NAME_SHARE * pl.col("inner_count")) & (pl.col("inner_count") >= 2)
+    return capitalised | (pl.col("hashtags") > HASHTAG_SHARE * pl.col("count"))
+
+
+def topic_forms(code: str, vocabulary: Vocabulary) -> set[str]:
+    """The language's list of topics, in all their forms."""
+    words = [word for words in vocabulary.scanner.words(word_list(code, "topics")) for word in words]
+    declined = load_language(code).profile.morphology.noun_forms
+    return {form for word in words for spelling in declined(word) for form in vocabulary.speller.forms(spelling)[-1:]}
+
+
+def without_topics(entries: pl.DataFrame, language: Language) -> pl.DataFrame:
+    """A seed's entries, less those that hold a listed topic."""
+    vocabulary = Vocabulary(language, [])
+    topics, forms = topic_forms(language.code, vocabulary), vocabulary.speller.forms
+    spelled = vocabulary.scanner.words(entries["term"].to_list())
+    return entries.filter(
+        np.array([not any(topics.intersection(forms(word)) for word in words) for words in spelled], bool)
+    )

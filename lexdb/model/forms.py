@@ -1,0 +1,78 @@
+"""The frozen forms of a snapshot: what is stored, exported and hashed. A released form never changes.
+
+A form names its fields, so nothing here follows the live classes. A later form only adds fields, and says which value
+an earlier snapshot implies for each. A snapshot takes the earliest form that can hold it, and so keeps its hash.
+"""
+
+import functools
+import hashlib
+import json
+from importlib import resources
+from typing import Any, NamedTuple
+
+import msgspec
+import polars as pl
+
+from lexdb.errors import LexdbError
+from lexdb.model.rules import Rules
+from lexdb.text.language import Language
+
+Fields = dict[str, Any]
+
+DECIMALS = 6
+_HASHED_NUMBERS = ("value", "subjectivity", "positive_membership", "negative_membership")
+_FIRST_FORM = {
+    "rules": (
+        *("negation_scale", "negation_shift", "negation_scope", "exclamation", "question", "contrast_before"),
+        *("contrast_after", "lower", "upper", "negation", "intensification", "ngrams", "operator", "classifier"),
+    ),
+    "language": (
+        *("code", "folds", "emoticons", "negators", "contrasts", "intensifiers", "trailing_intensifiers", "stopwords"),
+        *("variants", "circumfix_lookalikes", "elongation_dictionary", "preprocess", "map_variants", "circumfix"),
+        *("stemmer", "remove_stopwords"),
+    ),
+}
+LATEST_FORMAT = 2
+
+
+class Form(NamedTuple):
+    """A snapshot's rules and language as plain JSON values."""
+
+    format: int
+    rules: Fields
+    language: Fields
+
+    @classmethod
+    def of(cls, rules: Rules, language: Language) -> "Form":
+        live = {"rules": vars(rules), "language": vars(language)}
+        implied = _implied(language.code, language.preprocess)
+        later = any(live[part][name] != value for part in implied for name, value in implied[part].items())
+        names = {part: [*first, *(implied[part] if later else ())] for part, first in _FIRST_FORM.items()}
+        return cls(2 if later else 1, *({name: live[part][name] for name in names[part]} for part in live))
+
+    def content_hash(self, entries: pl.DataFrame) -> str:
+        # Whole millionths, because the text of a float depends on who prints it.
+        scaled = (pl.col(_HASHED_NUMBERS) * 10**DECIMALS).round().cast(pl.Int64)
+        columns = entries.sort("term").select("term", scaled).to_dict(as_series=False)
+        content = {"entries": columns, "language": self.language, "rules": self.rules}
+        return hashlib.sha256(json.dumps(content, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
+
+
+def revived(rules: Fields, language: Fields) -> tuple[Language, Rules]:
+    """From any form. What a file may have had edited into it raises ValueError, for the kernels trust these."""
+    implied = _implied(str(language.get("code")), bool(language.get("preprocess")))
+    for part, stored in (("rules", rules), ("language", language)):
+        if stored.keys() - {*_FIRST_FORM[part], *implied[part]}:
+            raise LexdbError("a newer lexdb made this lexicon; upgrade lexdb to use it")
+        if missing := set(_FIRST_FORM[part]) - stored.keys():
+            raise ValueError(f"the {part} lack {min(missing)}")
+    spoken = msgspec.convert(implied["language"] | language, Language)
+    return spoken.checked(), msgspec.convert(implied["rules"] | rules, Rules).configured({})
+
+
+@functools.cache
+def _implied(code: str, preprocess: bool) -> dict[str, Fields]:
+    """The fields that format 2 adds, with the values that a snapshot of format 1 is read with."""
+    lists = json.loads((resources.files("lexdb.model") / "format-1-lists.json").read_bytes())
+    own = lists.get(code, {}) if preprocess else {}
+    return {"rules": {}, "language": {name: tuple(own.get(name, ())) for name in ("false_negators", "bridges")}}

@@ -1,0 +1,85 @@
+"""A snapshot: everything that decides a score, and apart from that, where it came from."""
+
+import functools
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import polars as pl
+
+from lexdb.model.forms import DECIMALS, Form
+from lexdb.model.rules import Rules
+from lexdb.settings import Settings, reject_unknown, setting_names
+from lexdb.text.language import Language
+from lexdb.version import VERSION
+
+MEMBERSHIPS = ("positive_membership", "negative_membership")
+NUMBERS = ("value", "subjectivity", *MEMBERSHIPS)
+SNAPSHOT_SETTINGS = ("rules", *setting_names(Rules), *setting_names(Language))
+
+
+@dataclass(frozen=True)
+class Provenance:
+    name: str = "unsaved"
+    version: int = 0
+    method: str = "import"
+    parent: str | None = None
+    parameters: dict[str, Any] = field(default_factory=dict)
+    corpora: list[dict[str, Any]] = field(default_factory=list)
+    credit: str | None = None
+    note: str | None = None
+    lexdb_version: str = VERSION
+    created_at: str | None = None
+    build_id: int | None = None  # the store's evidence, shared by the versions derived from one build
+
+    @property
+    def reference(self) -> str:
+        return f"{self.name}@{self.version}"
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    entries: pl.DataFrame
+    language: Language
+    rules: Rules = field(default_factory=Rules)
+    provenance: Provenance = field(default_factory=Provenance)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "entries", _canonical(self.entries))
+
+    @property
+    def form(self) -> Form:
+        return Form.of(self.rules, self.language)
+
+    @functools.cached_property
+    def content_hash(self) -> str:
+        return self.form.content_hash(self.entries)
+
+    def configured(self, settings: Settings) -> "Snapshot":
+        reject_unknown(settings, SNAPSHOT_SETTINGS)
+        return replace(self, language=self.language.configured(settings), rules=self.rules.configured(settings))
+
+    def described(self, **provenance: Any) -> "Snapshot":
+        return replace(self, provenance=replace(self.provenance, **provenance))
+
+    def derived(self, method: str, parameters: dict[str, Any], note: str | None) -> "Snapshot":
+        """As the child of the snapshot that it was changed from, whose corpora, credit and evidence it keeps."""
+        parent = self.provenance.reference
+        return self.described(method=method, parent=parent, parameters=parameters, note=note, lexdb_version=VERSION)
+
+    def strongest_first(self) -> pl.DataFrame:
+        return self.entries.sort(pl.col("value").abs(), "term", descending=[True, False])
+
+    def strongest(self, size: int) -> "Snapshot":
+        return replace(self, entries=self.strongest_first().head(size))
+
+
+def _canonical(entries: pl.DataFrame) -> pl.DataFrame:
+    defaults = {"subjectivity": 0.0, "origin": None, **dict.fromkeys(MEMBERSHIPS)}
+    whole = entries.with_columns(pl.lit(it).alias(name) for name, it in defaults.items() if name not in entries)
+    whole = whole.with_columns(
+        pl.col(NUMBERS).cast(pl.Float64).round(DECIMALS), pl.col("term", "origin").cast(pl.String)
+    )
+    unsigned_zeros = (pl.when(pl.col(name) == 0).then(0.0).otherwise(name).alias(name) for name in NUMBERS)
+    return (
+        whole.with_columns(unsigned_zeros).select("term", "value", "subjectivity", "origin", *MEMBERSHIPS).sort("term")
+    )

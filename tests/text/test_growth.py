@@ -1,0 +1,47 @@
+"""What a contributor changes, tried on a copy of the package."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import lexdb
+
+
+@pytest.fixture
+def package(tmp_path):
+    return Path(shutil.copytree(Path(lexdb.__file__).parent, tmp_path / "copy" / "lexdb"))
+
+
+def run(package, code):
+    environment = os.environ | {"PYTHONPATH": str(package.parent)}
+    return subprocess.check_output([sys.executable, "-c", code], env=environment, text=True).split()
+
+
+def test_a_language_is_only_its_folder(package):
+    folder = package / "text" / "languages" / "nl"
+    folder.mkdir()
+    (folder / "language.toml").write_text('name = "Dutch"\nscript = "latin"\nother_codes = ["nld"]\n')
+    (folder / "negators.txt").write_text("niet, geen\n")
+    Path("l.csv").write_text("term,value\ngoed,2\n")
+    Path("t.csv").write_text("text,lang\nniet goed,nld\nnot goed,nl\ngoed,en\n")
+    code = """import lexdb
+db = lexdb.connect()
+db.import_("l.csv", name="mine", lang="nl")
+print(*db.score("t.csv", lexicon="mine")["sentiment_label"])"""
+    assert run(package, code) == ["negative", "positive", "None"]
+
+
+def test_an_edit_to_a_step_in_another_file_is_compiled(package):
+    code = """import numpy as np
+from lexdb.text.fingerprints import text_keys
+keys = np.zeros(1, np.int64)
+text_keys(np.ones(1, np.uint8), np.arange(2), keys)
+print(keys[0])"""
+    before, tokens = run(package, code), package / "text" / "tokens.py"
+    assert run(package, code) == before
+    tokens.write_text(tokens.read_text("utf-8").replace("np.uint64(23)", "np.uint64(22)"), "utf-8")
+    assert run(package, code) != before

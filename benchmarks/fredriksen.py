@@ -1,6 +1,6 @@
 """The experiments of Fredriksen, Jahren and Gambäck (2018), with the paper's figures beside lexdb's.
 
-    python benchmarks/fredriksen.py DATA [--only accuracy|times] [--update docs/experiments.md]
+    python benchmarks/fredriksen.py DATA [--only accuracy|times] [--update docs/papers/fredriksen.md]
 
 DATA holds corpus/en_*.parquet, semeval/ and lexica/. Every threshold and parameter is chosen on SemEval 2013 train.
 """

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Makes the built-in Arabic lexicon. Usage: recipes/ar.sh DATA_FOLDER [OUTPUT.csv]
-# docs/builtin.md says what the folder holds.
+# docs/reference/builtin.md says what the folder holds.
 set -euo pipefail
 here=$(dirname "$0")
 data=$1 output=${2:-$here/../lexdb/builtin/ar.csv}

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Makes the built-in English lexicon. Usage: recipes/en.sh DATA_FOLDER [OUTPUT.csv]
-# docs/builtin.md says what the folder holds.
+# docs/reference/builtin.md says what the folder holds.
 set -euo pipefail
 data=$1 output=${2:-$(dirname "$0")/../lexdb/builtin/en.csv}
 work=$(mktemp -d) && trap 'rm -rf "$work"' EXIT

@@ -21,7 +21,7 @@ from lexdb.settings import setting_names
 from lexdb.store.schema import metadata
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 LAYERS = [
     "text",
     "model",
@@ -39,7 +39,7 @@ LAYERS = [
 
 
 def page(name):
-    return (ROOT / "docs" / f"{name}.md").read_text("utf-8")
+    return next((ROOT / "docs").rglob(f"{name}.md")).read_text("utf-8")
 
 
 def test_every_command_and_flag_is_documented_and_has_a_method():

@@ -12,7 +12,7 @@ from lexdb.cli.app import app
 
 def test_the_tutorial_runs_and_says_what_happens(db):
     shutil.copytree(stores.EXAMPLES, "examples")
-    tutorial = (stores.EXAMPLES.parent / "docs" / "tutorial.md").read_text("utf-8")
+    tutorial = (stores.EXAMPLES.parent / "docs/guide/tutorial.md").read_text("utf-8")
     printed = {}
     for line in "".join(re.findall(r"```sh\n(.*?)```", tutorial, re.DOTALL)).splitlines():
         result = CliRunner().invoke(app, shlex.split(line)[1:], catch_exceptions=False)

@@ -49,4 +49,6 @@ def result_frame(columns: dict[str, Array], lexicon: str) -> pl.DataFrame:
         for name, it in columns.items()
     }
     arrays["lexicon"] = column(pa.string_view(), _string_views([lexicon.encode()]).repeat(rows), lexicon.encode())
-    return pl.DataFrame(pa.RecordBatch.from_arrays(list(arrays.values()), [f"sentiment_{name}" for name in arrays]))
+    batch = pa.RecordBatch.from_arrays(list(arrays.values()), [f"sentiment_{name}" for name in arrays])
+    # Copied, because freeing Python's memory takes the GIL. Polars frees on its threads while `pickle` holds the GIL.
+    return pl.DataFrame(batch.copy_to(pa.default_cpu_memory_manager()))

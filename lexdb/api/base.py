@@ -11,8 +11,8 @@ from lexdb.builtin import BUILTIN_NAMES, is_builtin, load_builtin
 from lexdb.classify.lexicon import Lexicon, Scorer
 from lexdb.classify.router import ByScript
 from lexdb.errors import LexdbError, quoted
-from lexdb.formats.labels import parse_label_map
-from lexdb.formats.rows import ReadOptions
+from lexdb.formats.posts.labels import parse_label_map
+from lexdb.formats.reading import ReadOptions
 from lexdb.resources import Resources
 
 if TYPE_CHECKING:

@@ -10,11 +10,11 @@ from lexdb.api.building import Building
 from lexdb.builtin import BUILTIN_NAMES, load_builtin
 from lexdb.classify.lexicon import Lexicon
 from lexdb.errors import LexdbError
-from lexdb.formats.exporting import OTHER_TOOLS, entry_table, export_snapshot, sidecar_path
-from lexdb.formats.files import PathLike, check_output
-from lexdb.formats.importing import import_snapshot
+from lexdb.formats.lexica.exporting import OTHER_TOOLS, entry_table, export_snapshot, sidecar_path
+from lexdb.formats.lexica.importing import import_snapshot
+from lexdb.formats.output.paths import PathLike, check_output
+from lexdb.formats.output.writers import output_format
 from lexdb.formats.sources import Paths, find_sources
-from lexdb.formats.writers import output_format
 from lexdb.progress import log
 from lexdb.settings import Settings
 

@@ -10,7 +10,7 @@ from lexdb.api.base import Names, as_names, read_options
 from lexdb.api.building import Building
 from lexdb.classify.lexicon import Lexicon
 from lexdb.errors import LexdbError
-from lexdb.formats.lexicon_files import read_entries
+from lexdb.formats.lexica.entries import read_entries
 from lexdb.formats.sources import Paths, find_sources
 from lexdb.model.snapshot import Snapshot
 from lexdb.progress import log

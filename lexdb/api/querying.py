@@ -11,8 +11,8 @@ from lexdb.builtin import is_builtin
 from lexdb.classify.functions import add_functions
 from lexdb.classify.lexicon import Lexicon
 from lexdb.errors import LexdbError
-from lexdb.formats.files import PathLike, check_output
-from lexdb.formats.writers import output_format, write_frames
+from lexdb.formats.output.paths import PathLike, check_output
+from lexdb.formats.output.writers import output_format, write_frames
 
 _PIVOT_STEPS = ("CREATE", "SET", "TRANSACTION")
 
@@ -55,7 +55,7 @@ class Querying(Commands):
     def _rows(self, query: str, printing: bool) -> Iterator[pl.DataFrame]:
         import duckdb
 
-        from lexdb.formats.query_results import result_frames, with_holdable_types
+        from lexdb.formats.output.query_results import result_frames, with_holdable_types
         from lexdb.store.runner import BATCH_ROWS, arrow_frames, workspace
 
         with ExitStack() as held:

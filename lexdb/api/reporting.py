@@ -4,8 +4,8 @@ from lexdb.api.base import Names, as_names
 from lexdb.api.measuring import Measuring
 from lexdb.classify.lexicon import Lexicon
 from lexdb.errors import LexdbError, listed, quoted
-from lexdb.formats.files import PathLike, check_output
-from lexdb.formats.writers import destination, write_all
+from lexdb.formats.output.paths import PathLike, check_output
+from lexdb.formats.output.writers import destination, write_all
 from lexdb.progress import log
 
 

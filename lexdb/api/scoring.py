@@ -18,12 +18,12 @@ from lexdb.builtin import load_builtin
 from lexdb.classify.lexicon import Lexicon, Scorer
 from lexdb.classify.results import RESULT_SCHEMA, input_name
 from lexdb.errors import LexdbError, listed
-from lexdb.formats.columns import Columns
-from lexdb.formats.files import PathLike, check_output
-from lexdb.formats.rows import RECORD, ReadOptions, Rows
+from lexdb.formats.output.paths import PathLike, check_output
+from lexdb.formats.output.writers import output_format, write_frames
+from lexdb.formats.posts.columns import Columns
+from lexdb.formats.posts.tweet_file import TweetFile, conformed, merged_schema, shared_schema
+from lexdb.formats.reading import RECORD, ReadOptions, Rows
 from lexdb.formats.sources import Paths, Source, find_sources
-from lexdb.formats.tweets import TweetFile, conformed, merged_schema, shared_schema
-from lexdb.formats.writers import output_format, write_frames
 from lexdb.progress import log, progress
 from lexdb.resources import in_parallel
 from lexdb.text.scanner import text_series

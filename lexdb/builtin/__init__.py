@@ -9,10 +9,10 @@ import polars as pl
 
 from lexdb.classify.lexicon import Lexicon
 from lexdb.forks import require_polars
-from lexdb.formats.exporting import read_export
-from lexdb.formats.importing import matchable
-from lexdb.formats.lexicon_files import read_entries
-from lexdb.formats.rows import ReadOptions
+from lexdb.formats.lexica.entries import read_entries
+from lexdb.formats.lexica.exporting import read_export
+from lexdb.formats.lexica.importing import matchable
+from lexdb.formats.reading import ReadOptions
 from lexdb.formats.sources import Source
 from lexdb.model.snapshot import Provenance, Snapshot
 

@@ -41,7 +41,7 @@ class PartsPrinter(Printer):
         self._part = part
 
     def print_parts(self, parts: "dict[str, pl.DataFrame]", most_rows: int | None = None) -> None:
-        from lexdb.formats.writers import destination, write_all
+        from lexdb.formats.output.writers import destination, write_all
 
         if self._part is not None:
             if self._part not in parts:

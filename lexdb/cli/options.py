@@ -80,13 +80,13 @@ class Printer:
     """Made before a command's work, so that a bad output is refused before anything is stored."""
 
     def __init__(self, database: "Database", output: str | None, format: str | None, verbatim: bool = False) -> None:
-        from lexdb.formats.files import check_output
-        from lexdb.formats.writers import output_format
+        from lexdb.formats.output.paths import check_output
+        from lexdb.formats.output.writers import output_format
 
         self.path: Path | None = None if output in (None, "-") else check_output(output, database.path)
         self.kind, self._verbatim = output_format(self.path, format), verbatim
 
     def print(self, rows: "pl.DataFrame") -> None:
-        from lexdb.formats.writers import write_frames
+        from lexdb.formats.output.writers import write_frames
 
         write_frames([rows], self.path, self.kind, self._verbatim)

@@ -21,7 +21,7 @@ import zstandard
 
 from lexdb.errors import LexdbError, quoted
 from lexdb.formats.limits import MOST_RECORD_BYTES
-from lexdb.formats.rows import NOT_UTF8
+from lexdb.formats.reading import NOT_UTF8
 from lexdb.progress import log
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]

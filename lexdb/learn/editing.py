@@ -8,8 +8,8 @@ import polars as pl
 
 from lexdb.classify.terms import term_keys, written_form
 from lexdb.errors import LexdbError, listed, quoted
-from lexdb.formats.importing import matchable
-from lexdb.formats.lexicon_files import MOST_VALUE, parse_value
+from lexdb.formats.lexica.entries import MOST_VALUE, parse_value
+from lexdb.formats.lexica.importing import matchable
 from lexdb.model.snapshot import MEMBERSHIPS, Snapshot
 from lexdb.text.language import MOST_FACTOR, Language
 from lexdb.text.scanner import Scanner, without_surrogates

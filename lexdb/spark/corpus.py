@@ -15,7 +15,7 @@ from pyspark.sql import functions as column
 from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
 
 from lexdb.errors import LexdbError
-from lexdb.formats.rows import ReadOptions
+from lexdb.formats.reading import ReadOptions
 from lexdb.formats.sources import Paths
 from lexdb.progress import log
 from lexdb.resources import Resources

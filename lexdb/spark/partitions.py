@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import sqlalchemy as sa
 
-from lexdb.formats.rows import ReadOptions
-from lexdb.formats.tweets import TweetFile
+from lexdb.formats.posts.tweet_file import TweetFile
+from lexdb.formats.reading import ReadOptions
 from lexdb.model.classes import NO_CLASS
 from lexdb.resources import Resources
 from lexdb.spark.reading import InputFile, record_batches

@@ -23,12 +23,12 @@ from lexdb.classify.lexicon import Scorer
 from lexdb.classify.results import RESULT_SCHEMA, input_name
 from lexdb.classify.router import ByScript
 from lexdb.errors import LexdbError, listed, quoted
-from lexdb.formats.columns import LANGUAGE_NAMES
-from lexdb.formats.files import PathLike, check_output
-from lexdb.formats.headers import plain_name
+from lexdb.formats.output.paths import PathLike, check_output
+from lexdb.formats.output.writers import json_lines, output_format, write_frames
+from lexdb.formats.posts.columns import LANGUAGE_NAMES
+from lexdb.formats.posts.tweet_file import conformed, merged_schema
 from lexdb.formats.sources import Paths, Source, format_suffix
-from lexdb.formats.tweets import conformed, merged_schema
-from lexdb.formats.writers import json_lines, output_format, write_frames
+from lexdb.formats.tables.headers import plain_name
 from lexdb.progress import log
 from lexdb.spark.reading import InputFile, map_files, path_names, record_batches
 from lexdb.spark.session import hadoop_path, spark_session, without_passwords

@@ -18,7 +18,7 @@ import duckdb
 import sqlalchemy as sa
 
 from lexdb.errors import LexdbError
-from lexdb.formats.files import is_duckdb_file, whole_file
+from lexdb.formats.output.paths import is_duckdb_file, whole_file
 from lexdb.progress import log
 from lexdb.resources import Resources
 from lexdb.store.runner import SETTINGS, Sql, machine_faults

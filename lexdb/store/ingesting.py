@@ -11,7 +11,7 @@ import polars as pl
 import sqlalchemy as sa
 
 from lexdb.errors import LexdbError, quoted
-from lexdb.formats.rows import ReadOptions, Reject
+from lexdb.formats.reading import ReadOptions, Reject
 from lexdb.formats.sources import STDIN, Source
 from lexdb.model.classes import LABELS
 from lexdb.store.connection import Session

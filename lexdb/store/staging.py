@@ -9,9 +9,9 @@ from pathlib import Path
 
 import polars as pl
 
-from lexdb.formats.rows import ReadOptions, Reject
+from lexdb.formats.posts.tweet_file import TweetFile
+from lexdb.formats.reading import ReadOptions, Reject
 from lexdb.formats.sources import Source
-from lexdb.formats.tweets import TweetFile
 from lexdb.progress import progress
 from lexdb.resources import in_parallel
 from lexdb.store.runner import write_scratch

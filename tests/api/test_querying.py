@@ -8,7 +8,7 @@ import pytest
 import stores
 
 from lexdb import LexdbError
-from lexdb.formats.writers import OUTPUT_FORMATS
+from lexdb.formats.output.writers import OUTPUT_FORMATS
 
 
 def test_sentiment_in_sql_is_the_classifiers(db):

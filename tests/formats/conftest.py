@@ -4,8 +4,8 @@ import polars as pl
 import pytest
 
 from lexdb.api.base import read_options
+from lexdb.formats.posts.tweet_file import TweetFile
 from lexdb.formats.sources import Source
-from lexdb.formats.tweets import TweetFile
 
 
 class Read:

@@ -11,10 +11,11 @@ import polars as pl
 import pytest
 
 from lexdb import LexdbError
-from lexdb.formats import delimited, json_rows, sources
-from lexdb.formats.importing import import_snapshot
-from lexdb.formats.rows import ReadOptions
-from lexdb.formats.writers import write_frames
+from lexdb.formats import sources
+from lexdb.formats.lexica.importing import import_snapshot
+from lexdb.formats.output.writers import write_frames
+from lexdb.formats.reading import ReadOptions
+from lexdb.formats.tables import delimited, json_records
 
 SEEDS = range(40)
 PIECES = [*'ab ,;\t\n""\'#\\=-é😀\0\ufeff\u2028\x0b\x85', "\r\n", "\r", "NA", "null", "word ", "word "]
@@ -82,7 +83,7 @@ def test_neither_the_fast_path_nor_block_boundaries_change_json_lines(read, monk
         careful = outcome(read, "t.jsonl")
         assert [row["text"] for row in careful[0]] == [it["text"] for it in records]
         with monkeypatch.context() as patch:
-            patch.setattr(json_rows, "LEAST_FAST_BYTES", 0)
+            patch.setattr(json_records, "LEAST_FAST_BYTES", 0)
             patch.setattr(sources, "BLOCK_BYTES", chance.choice([150, 10_000]))
             assert outcome(read, "t.jsonl") == careful, seed
     assert len(taken) > len(SEEDS) / 2

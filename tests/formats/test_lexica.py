@@ -8,8 +8,8 @@ from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 from lexdb import LexdbError
 from lexdb.classify.lexicon import Lexicon
-from lexdb.formats.importing import import_snapshot
-from lexdb.formats.rows import ReadOptions
+from lexdb.formats.lexica.importing import import_snapshot
+from lexdb.formats.reading import ReadOptions
 from lexdb.formats.sources import find_sources
 
 ODD = {"=)": 1.5, "-_-": -1, "nan": 0.25, "null": -0.000001, "007": 2, "+1": 1, "@_@": -2, "it's ok": 0.5, "😀": 3}

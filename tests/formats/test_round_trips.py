@@ -11,8 +11,9 @@ import polars as pl
 import pytest
 
 from lexdb import LexdbError
-from lexdb.formats import sources, workbook_writer
-from lexdb.formats.writers import write_frames
+from lexdb.formats import sources
+from lexdb.formats.output import xlsx
+from lexdb.formats.output.writers import write_frames
 
 PIECES = [*"'''=+-@(|5a ,;\t\n\r\"\0\x1b_😀ع\ufeff\uffff", "_x0041", "_x005F_", "text", "<b>", "&amp;", "#N/A"]
 
@@ -96,7 +97,7 @@ def test_a_workbook_has_text_numbers_and_dates_that_excel_keeps():
 
 
 def test_what_excel_cannot_hold_is_refused_rather_than_cut(db, monkeypatch):
-    monkeypatch.setattr(workbook_writer, "SHEET_ROWS", 4)
+    monkeypatch.setattr(xlsx, "SHEET_ROWS", 4)
     with pytest.raises(LexdbError, match="at most 32,767 characters in a cell, and 'text' in row 2"):
         db.sql("SELECT repeat('😀', 16384) AS text", output="t.xlsx")
     with pytest.raises(LexdbError, match="at most 3 rows"):

@@ -11,9 +11,9 @@ import pytest
 import zstandard
 
 from lexdb import LexdbError
-from lexdb.formats import workbooks
 from lexdb.formats.limits import MOST_COLUMNS, MOST_TEXT_BYTES
 from lexdb.formats.sources import find_sources
+from lexdb.formats.tables import xlsx
 
 HEADER = ["id", "label", "text"]
 ROWS = [
@@ -200,7 +200,7 @@ def test_limits(read, monkeypatch):
             read("t.csv", f"id,text\n1,{cell}\n")
     with pytest.raises(LexdbError, match="columns, and the limit"):
         read("t.csv", "text" + ",more" * MOST_COLUMNS + "\n")
-    monkeypatch.setattr(workbooks, "MOST_WORKBOOK_BYTES", 100_000)
+    monkeypatch.setattr(xlsx, "MOST_WORKBOOK_BYTES", 100_000)
     with zipfile.ZipFile(workbook(posts=[HEADER]), "a", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("padding", bytes(100_000))
     with pytest.raises(LexdbError, match="unpacks to more than the limit"):

@@ -8,10 +8,11 @@ from dataclasses import replace
 import polars as pl
 
 from lexdb.errors import LexdbError, quoted
-from lexdb.formats.cells import is_own_output, lacks_guard, unguarded
-from lexdb.formats.delimited import find_separator, read_delimited, sample_records
-from lexdb.formats.grid import Record, rows_of
-from lexdb.formats.headers import (
+from lexdb.formats.output.cells import is_own_output, lacks_guard, unguarded
+from lexdb.formats.reading import NOT_UTF8, ReadOptions, Rows, line_numbers
+from lexdb.formats.sources import FORMATS, Source, count_lines, decoded_lines, is_damaged, refuse_binary
+from lexdb.formats.tables.delimited import find_separator, read_delimited, sample_records
+from lexdb.formats.tables.headers import (
     Cells,
     HeaderHints,
     Layout,
@@ -21,11 +22,10 @@ from lexdb.formats.headers import (
     named_header,
     usual_width,
 )
-from lexdb.formats.json_rows import JsonRows
-from lexdb.formats.json_values import looks_like_json
-from lexdb.formats.rows import NOT_UTF8, ReadOptions, Rows, line_numbers
-from lexdb.formats.sources import FORMATS, Source, count_lines, decoded_lines, is_damaged, refuse_binary
-from lexdb.formats.workbooks import read_workbook
+from lexdb.formats.tables.json_records import JsonRows
+from lexdb.formats.tables.json_syntax import looks_like_json
+from lexdb.formats.tables.ragged import Record, rows_of
+from lexdb.formats.tables.xlsx import read_workbook
 from lexdb.progress import log
 
 INPUT_FORMATS = ("csv", "tsv", "json", "jsonl", "parquet", "xlsx", "text")

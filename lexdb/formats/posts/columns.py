@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from lexdb.errors import listed, quoted
-from lexdb.formats.cells import flattened
-from lexdb.formats.headers import SAMPLE_ROWS, HeaderHints, plain_name
-from lexdb.formats.labels import USUAL_LABELS, plain_label
-from lexdb.formats.rows import ReadOptions
+from lexdb.formats.output.cells import flattened
+from lexdb.formats.posts.labels import USUAL_LABELS, plain_label
+from lexdb.formats.posts.times import MIDNIGHT, looks_like_time
+from lexdb.formats.reading import ReadOptions
 from lexdb.formats.sources import Source
-from lexdb.formats.times import MIDNIGHT, looks_like_time
+from lexdb.formats.tables.headers import SAMPLE_ROWS, HeaderHints, plain_name
 
 # Plain names. Of ids and times, the earlier is preferred.
 TEXT_NAMES = (

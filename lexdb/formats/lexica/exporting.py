@@ -9,10 +9,10 @@ import msgspec
 import polars as pl
 
 from lexdb.errors import LexdbError, quoted
-from lexdb.formats.cells import unguarded
-from lexdb.formats.files import whole_file
+from lexdb.formats.output.cells import unguarded
+from lexdb.formats.output.paths import whole_file
+from lexdb.formats.output.writers import destination, write_all, write_frames
 from lexdb.formats.sources import Source
-from lexdb.formats.writers import destination, write_all, write_frames
 from lexdb.model.forms import LATEST_FORMAT, revived
 from lexdb.model.snapshot import MEMBERSHIPS, Provenance, Snapshot
 from lexdb.progress import log

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import polars as pl
 
-from lexdb.formats.headers import Cells, Layout, filled
-from lexdb.formats.rows import Reject, Rows, printable
+from lexdb.formats.reading import Reject, Rows, printable
+from lexdb.formats.tables.headers import Cells, Layout, filled
 
 
 class Record(NamedTuple):

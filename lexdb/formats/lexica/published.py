@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from lexdb.formats.rows import NOT_UTF8
+from lexdb.formats.reading import NOT_UTF8
 from lexdb.formats.sources import Source, decoded_lines, is_damaged
 
 Lines = list[tuple[int, str]]

@@ -10,8 +10,8 @@ from typing import IO, Any
 import polars as pl
 
 from lexdb.errors import LexdbError, quoted
-from lexdb.formats.cells import flattened
 from lexdb.formats.limits import CELL_CHARACTERS, SHEET_COLUMNS, SHEET_ROWS
+from lexdb.formats.output.cells import flattened
 
 EXCEL_DIGITS = 15
 FIRST_EXCEL_YEAR = 1901  # it counts a 29 February in 1900

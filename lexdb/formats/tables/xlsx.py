@@ -10,11 +10,11 @@ from collections.abc import Callable, Iterator
 from typing import IO, Any
 
 from lexdb.errors import LexdbError, listed, quoted
-from lexdb.formats.grid import Record, rows_of, without_filler
-from lexdb.formats.headers import SAMPLE_ROWS, HeaderHints, filled, find_layout, named_header
 from lexdb.formats.limits import MOST_WORKBOOK_BYTES, MOST_WORKBOOK_CELLS, SHEET_ROWS
-from lexdb.formats.rows import ReadOptions, Rows
+from lexdb.formats.reading import ReadOptions, Rows
 from lexdb.formats.sources import Source
+from lexdb.formats.tables.headers import SAMPLE_ROWS, HeaderHints, filled, find_layout, named_header
+from lexdb.formats.tables.ragged import Record, rows_of, without_filler
 
 BATCH_ROWS = 20_000
 _ESCAPED = re.compile(r"_x([0-9A-Fa-f]{4})_")  # how a workbook spells any UTF-16 unit

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from lexdb.formats.limits import MOST_JSON_DEPTH, MOST_RECORD_BYTES
-from lexdb.formats.rows import NOT_UTF8, Reject, printable
+from lexdb.formats.reading import NOT_UTF8, Reject, printable
 from lexdb.formats.sources import Source, is_damaged
 
 _ARCHIVE_PREFIX = re.compile(r"\s*(?:window\.YTD\.[\w.]+|Grailbird\.data\.\w+)\s*=\s*")

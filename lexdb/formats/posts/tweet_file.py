@@ -7,16 +7,16 @@ import polars as pl
 
 from lexdb.classify.scoring import language_codes
 from lexdb.errors import quoted
-from lexdb.formats.cells import flattened
-from lexdb.formats.columns import LABEL_NAMES, NO_VALUE, ColumnFinder, Columns, tweet_hints
-from lexdb.formats.headers import plain_name
-from lexdb.formats.json_rows import JsonRows, Keep
-from lexdb.formats.labels import read_labels
 from lexdb.formats.limits import MOST_TEXT_BYTES
-from lexdb.formats.rows import NOT_UTF8, ReadOptions, Rows
+from lexdb.formats.output.cells import flattened
+from lexdb.formats.posts.columns import LABEL_NAMES, NO_VALUE, ColumnFinder, Columns, tweet_hints
+from lexdb.formats.posts.labels import read_labels
+from lexdb.formats.posts.times import MIDNIGHT, UTC_TIME, TimeReader
+from lexdb.formats.reading import NOT_UTF8, ReadOptions, Rows
 from lexdb.formats.sources import FORMATS, Source
-from lexdb.formats.tables import read_table
-from lexdb.formats.times import MIDNIGHT, UTC_TIME, TimeReader
+from lexdb.formats.tables.any_format import read_table
+from lexdb.formats.tables.headers import plain_name
+from lexdb.formats.tables.json_records import JsonRows, Keep
 
 
 class TweetFile:

@@ -7,7 +7,7 @@ import re
 import polars as pl
 
 from lexdb.errors import LexdbError, quoted
-from lexdb.formats.labels import translated
+from lexdb.formats.posts.labels import translated
 from lexdb.formats.sources import Source
 
 UTC_TIME = pl.Datetime("us")

@@ -4,10 +4,10 @@ import csv
 import re
 from collections.abc import Iterator
 
-from lexdb.formats.grid import Record
 from lexdb.formats.limits import MOST_TEXT_BYTES
-from lexdb.formats.rows import NOT_UTF8
+from lexdb.formats.reading import NOT_UTF8
 from lexdb.formats.sources import is_damaged
+from lexdb.formats.tables.ragged import Record
 
 _QUOTED_CELL = re.compile(r'"(?:[^"]|"")*+"')
 _UNCLOSED = "unexpected end of data"

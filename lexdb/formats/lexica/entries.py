@@ -7,15 +7,15 @@ from dataclasses import replace
 import polars as pl
 
 from lexdb.errors import listed, quoted
-from lexdb.formats.columns import chosen_column
-from lexdb.formats.headers import HeaderHints, plain_name
-from lexdb.formats.json_values import Value, document_values, past
-from lexdb.formats.labels import USUAL_LABELS
+from lexdb.formats.lexica.published import Written, read_published
 from lexdb.formats.limits import MOST_RECORD_BYTES
-from lexdb.formats.published import Written, read_published
-from lexdb.formats.rows import ReadOptions
+from lexdb.formats.posts.columns import chosen_column
+from lexdb.formats.posts.labels import USUAL_LABELS
+from lexdb.formats.reading import ReadOptions
 from lexdb.formats.sources import FORMATS, Source, refuse_binary
-from lexdb.formats.tables import read_table
+from lexdb.formats.tables.any_format import read_table
+from lexdb.formats.tables.headers import HeaderHints, plain_name
+from lexdb.formats.tables.json_syntax import Value, document_values, past
 from lexdb.model.snapshot import MEMBERSHIPS, NUMBERS
 from lexdb.text.scanner import without_surrogates
 

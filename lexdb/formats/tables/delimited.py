@@ -12,8 +12,10 @@ from dataclasses import replace
 import polars as pl
 
 from lexdb.errors import LexdbError, quoted
-from lexdb.formats.grid import Record, rows_of, without_filler
-from lexdb.formats.headers import (
+from lexdb.formats.limits import MOST_TEXT_BYTES
+from lexdb.formats.reading import NOT_UTF8, ReadOptions, Rows, line_numbers
+from lexdb.formats.sources import Source, count_lines, decoded_lines
+from lexdb.formats.tables.headers import (
     SAMPLE_ROWS,
     HeaderHints,
     Layout,
@@ -23,10 +25,8 @@ from lexdb.formats.headers import (
     unused_name,
     usual_width,
 )
-from lexdb.formats.limits import MOST_TEXT_BYTES
-from lexdb.formats.records import RecordParser
-from lexdb.formats.rows import NOT_UTF8, ReadOptions, Rows, line_numbers
-from lexdb.formats.sources import Source, count_lines, decoded_lines
+from lexdb.formats.tables.quoting import RecordParser
+from lexdb.formats.tables.ragged import Record, rows_of, without_filler
 
 SEPARATORS = ",;\t|"
 SAMPLE_BYTES = 1 << 18

@@ -10,11 +10,11 @@ from typing import IO
 import polars as pl
 
 from lexdb.errors import LexdbError, harmless, listed, quoted
-from lexdb.formats.cells import flattened, guarded
-from lexdb.formats.files import whole_file
-from lexdb.formats.rows import RECORD
+from lexdb.formats.output.cells import flattened, guarded
+from lexdb.formats.output.paths import whole_file
+from lexdb.formats.output.xlsx import write_workbook
+from lexdb.formats.reading import RECORD
 from lexdb.formats.sources import COMPRESSIONS, FORMATS, format_suffix
-from lexdb.formats.workbook_writer import write_workbook
 from lexdb.progress import log
 
 OUTPUT_FORMATS = ("table", "csv", "tsv", "json", "jsonl", "parquet", "xlsx")

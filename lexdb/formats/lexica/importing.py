@@ -9,9 +9,9 @@ import polars as pl
 
 from lexdb.classify.terms import TermKey, term_keys, with_emoticons, written_form
 from lexdb.errors import LexdbError, quoted
-from lexdb.formats.exporting import SIDECAR_SUFFIX, read_sidecar
-from lexdb.formats.lexicon_files import read_entries
-from lexdb.formats.rows import ReadOptions
+from lexdb.formats.lexica.entries import read_entries
+from lexdb.formats.lexica.exporting import SIDECAR_SUFFIX, read_sidecar
+from lexdb.formats.reading import ReadOptions
 from lexdb.formats.sources import Source
 from lexdb.model.rules import Rules
 from lexdb.model.snapshot import NUMBERS, Provenance, Snapshot

@@ -1,0 +1,1 @@
+"""Lexica in and out."""

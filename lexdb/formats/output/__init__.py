@@ -1,0 +1,1 @@
+"""Results out, in each format."""

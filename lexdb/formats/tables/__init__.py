@@ -1,0 +1,1 @@
+"""CSV, TSV, xlsx, JSON and Parquet as batches of rows."""

@@ -84,4 +84,4 @@ def _details(summary: dict[str, Any]) -> Iterator[str]:
     if summary["labels_filled"]:
         yield f"Stored tweets that had no label and took this file's: {summary['labels_filled']:,}"
     if summary["ids_reused"]:
-        yield f"Stored as new, since the corpus has their ids with other texts: {summary['ids_reused']:,}"
+        yield f"Stored as new, though the corpus has their ids with another text, time or label: {summary['ids_reused']:,}"

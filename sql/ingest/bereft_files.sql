@@ -1,6 +1,12 @@
 -- Files that shared a row which the corpus now lacks. One row for each; NULL stands for those with unlisted copies.
-SELECT DISTINCT source_id
-FROM orphans
-ANTI JOIN (SELECT id, text_key, created_at FROM tweets WHERE corpus = $corpus) AS held
-    ON held.text_key = orphans.text_key AND held.id IS NOT DISTINCT FROM orphans.id
-    AND (orphans.created_at IS NULL OR orphans.created_at = held.created_at)
+-- Two joins, because given one condition with OR, DuckDB would compare every pair of rows.
+WITH held AS NOT MATERIALIZED (
+    SELECT id, text_key, created_at FROM tweets WHERE corpus = $corpus
+)
+SELECT source_id FROM orphans
+ANTI JOIN held ON held.text_key = orphans.text_key AND held.id IS NOT DISTINCT FROM orphans.id
+UNION
+SELECT source_id FROM orphans
+ANTI JOIN held
+    ON held.text_key = orphans.text_key AND held.id IS NOT DISTINCT FROM orphans.id AND held.created_at = orphans.created_at
+WHERE orphans.created_at IS NOT NULL

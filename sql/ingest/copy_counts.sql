@@ -2,7 +2,6 @@
 SELECT
     (SELECT count(DISTINCT tweet_id) FROM matches WHERE is_copy AND label IS NOT NULL AND stored_label IS NULL) AS labels_filled,
     count(*) AS ids_reused
-FROM tweets AS added
-SEMI JOIN (FROM tweets WHERE corpus = $corpus AND source_id <> $source_id) AS other
-    ON other.id = added.id AND other.text_key <> added.text_key AND coalesce(other.created_at = added.created_at, true)
+FROM tweets
+SEMI JOIN (SELECT id FROM tweets WHERE corpus = $corpus AND source_id <> $source_id) AS others USING (id)
 WHERE corpus = $corpus AND source_id = $source_id

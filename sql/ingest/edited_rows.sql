@@ -11,12 +11,13 @@ earlier AS (
     FROM tweets
     LEFT JOIN (FROM shared_rows WHERE list_contains($source_ids, source_id)) AS shared USING (corpus, tweet_id)
     WHERE corpus = $corpus AND list_contains($source_ids, coalesce(shared.source_id, tweets.source_id))
+),
+-- Not an anti join: given a condition with OR, DuckDB would compare every pair of rows.
+edited AS (
+    SELECT earlier.* FROM earlier SEMI JOIN staged USING (id)
+    EXCEPT
+    SELECT earlier.* FROM earlier JOIN staged USING (id, text_key)
+    WHERE (earlier.created_at IS NULL OR earlier.created_at = staged.created_at)
+        AND (earlier.label IS NULL OR earlier.label = staged.label)
 )
-SELECT earlier.id, count(*) OVER () AS rows
-FROM earlier
-SEMI JOIN staged USING (id)
-ANTI JOIN staged AS same ON same.id = earlier.id AND same.text_key = earlier.text_key
-    AND (earlier.created_at IS NULL OR earlier.created_at = same.created_at)
-    AND (earlier.label IS NULL OR earlier.label = same.label)
-ORDER BY tweet_id
-LIMIT 1
+SELECT id, count(*) OVER () AS rows FROM edited ORDER BY tweet_id LIMIT 1

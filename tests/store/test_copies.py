@@ -1,6 +1,7 @@
 """What is a copy, how labels fill in, and what --replace gives back."""
 
 import random
+import re
 from pathlib import Path
 
 import polars as pl
@@ -9,7 +10,7 @@ import sqlalchemy as sa
 
 from lexdb import LexdbError
 from lexdb.store import schema
-from lexdb.store.runner import workspace
+from lexdb.store.runner import Sql, sql_text, workspace
 
 ALL = ("id,text", "1,I love it", "2,I hate it", "3,It is tuesday")
 SUBSET = ("id,text,label", "1,I love it,positive", "2,I hate it,negative")
@@ -157,3 +158,22 @@ def test_the_summary_names_the_columns_and_counts_the_labels(db, cli):
     assert "Labels: 1 negative, 0 neutral, 2 positive" in said
     summary = db.ingest(write("b.csv", *ALL), "d").row(0, named=True)
     assert summary["columns"] == "text from 'text', id from 'id', no time, no labels" and summary["positive"] == 0
+
+
+def test_no_step_compares_every_pair_of_rows(db, monkeypatch):
+    """Such a plan is quick on a test's rows, and never ends on a million."""
+    run, plans = Sql._run, {}
+
+    def explained(sql, step, inputs):
+        wanted = {name: it for name, it in inputs.items() if f"${name}" in sql_text(step)}
+        plan = sql.connection.execute(f"EXPLAIN (FORMAT json) {sql_text(step)}", wanted).fetchall()
+        plans[step] = plans.get(step, "") + str(plan)
+        return run(sql, step, inputs)
+
+    monkeypatch.setattr(Sql, "_run", explained)
+    db.ingest([write("a.csv", *DATED), write("b.csv", *SUBSET, "4,New,neutral"), write("twin.csv", *DATED)], "c")
+    db.ingest(write("a.csv", *DATED, "5,2024-01-28,More"), "c")
+    db.ingest("b.csv", "c", replace=True)
+    db.ingest(["a.csv", "twin.csv"], "c", replace=True)
+    assert {"ingest/edited_rows", "ingest/bereft_files", "ingest/copy_counts"} < set(plans)
+    assert [step for step, plan in plans.items() if re.search("BLOCKWISE_NL_JOIN|NESTED_LOOP_JOIN", plan)] == []

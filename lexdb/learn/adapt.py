@@ -8,12 +8,12 @@ import polars as pl
 from lexdb.classify.terms import term_keys
 from lexdb.errors import LexdbError
 from lexdb.learn.job import Built, Job, Method
-from lexdb.learn.pmi import PmiParameters, count_evidence, evidence_tables, learnable_terms, too_small
+from lexdb.learn.pmi import PmiParameters, learnable_terms, pmi_scores
 from lexdb.settings import Count, between
 
 LEAST_POLAR_TWEETS = 20
 CONFIDENCE = 2.0  # standard errors taken off a word's PMI
-MOST_NEW_VALUE = 0.15  # of the base's strongest: a word known only by its company tips a tweet, and seldom decides one
+MOST_NEW_VALUE = 0.15  # of the base's strongest, so that a new word tips a tweet and seldom decides one
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class AdaptParameters:
     keep_topics: bool = False
 
 
-def build_adapted(job: Job, parameters: AdaptParameters) -> Built:
+def build_adapted(job: Job, parameters: AdaptParameters) -> Built[AdaptParameters]:
     """The base's entries stay as they are: its verdicts are no evidence against itself."""
     if job.base is None:
         raise LexdbError("--method adapt needs a seed that adds up values, not a fuzzy classifier")
@@ -31,30 +31,26 @@ def build_adapted(job: Job, parameters: AdaptParameters) -> Built:
         1, parameters.min_frequency, positive_cut=2.0, negative_cut=-2.0, keep_topics=parameters.keep_topics
     )
     counting = counting.scaled_to(job.corpus.rows)
-    words, ngrams, counts = count_evidence(job, counting)
-    too_few = counts.positive + counts.negative < LEAST_POLAR_TWEETS or not counts.positive or not counts.negative
+    scores = pmi_scores(job, counting)
+    too_few = scores.positive + scores.negative < LEAST_POLAR_TWEETS or not scores.positive or not scores.negative
     if too_few and not job.corpus.labelled:
-        raise too_small(job, counts)
-    base = job.base.entries
-    sure = pl.col("pmi").abs() - CONFIDENCE * pl.col("error")
+        raise job.too_small(scores.summary())
+    base, language = job.base.entries, scores.ngrams.words.language
+    lower_bound = pl.col("pmi").abs() - CONFIDENCE * pl.col("error")
     # A word that merely turns up in the larger class is a subject, not a feeling: it must avoid neutral tweets too.
-    leaning = learnable_terms(job, counting).filter(sure >= parameters.min_value, pl.col("subjectivity") > 0)
-    keys = term_keys(words.language, [*base["term"], *leaning["term"]])
+    polar = learnable_terms(job, counting).filter(lower_bound >= parameters.min_value, pl.col("subjectivity") > 0)
+    keys = term_keys(language, [*base["term"], *polar["term"]])
     known = set(keys[: len(base)])
     strongest = MOST_NEW_VALUE * float(base["value"].abs().max())  # type: ignore[arg-type]
-    new = leaning.filter(pl.Series([key not in known for key in keys[len(base) :]], dtype=pl.Boolean)).select(
+    new = polar.filter(pl.Series([key not in known for key in keys[len(base) :]], dtype=pl.Boolean)).select(
         "term",
-        value=(pl.col("pmi").sign() * strongest * (sure / 3).clip(0, 1)).round(3),
+        value=(pl.col("pmi").sign() * strongest * (lower_bound / 3).clip(0, 1)).round(3),
         subjectivity=0.0,
         origin=pl.lit("adapt"),
     )
-    snapshot = replace(
-        job.base, entries=pl.concat([base, new], how="diagonal"), language=words.language, rules=job.rules
-    )
-    summary = [counts.summary(), f"{len(new):,} entries added to {job.base.provenance.reference}"]
-    return Built(
-        snapshot, replace(parameters, min_frequency=counting.min_frequency), evidence_tables(ngrams, counts), summary
-    )
+    snapshot = replace(job.base, entries=pl.concat([base, new], how="diagonal"), language=language, rules=job.rules)
+    summary = [scores.summary(), f"{len(new):,} entries added to {job.base.provenance.reference}"]
+    return Built(snapshot, replace(parameters, min_frequency=counting.min_frequency), scores.evidence, summary)
 
 
 ADAPT = Method(build_adapted, AdaptParameters())

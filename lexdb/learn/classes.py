@@ -1,67 +1,35 @@
 """Which class each tweet is in, and how the candidates fall among the classes."""
 
 import functools
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
 
 from lexdb.classify.classifier import Classifier, finder_of, row_numbers
-from lexdb.learn.job import Job
+from lexdb.learn.job import Job, stage
+from lexdb.learn.ngrams import Ngrams
 from lexdb.model.classes import NEGATIVE, NEUTRAL, NO_CLASS, POSITIVE
 from lexdb.model.snapshot import Snapshot
-from lexdb.store.scanned import Chunk
+from lexdb.store.scanned import Chunk, View
 from lexdb.text.jit import Array
-from lexdb.text.language import Language
 from lexdb.text.scanner import Scan
 
-
-@dataclass(frozen=True)
-class Labeller:
-    """A tweet's class is its own label, else the first seed's verdict that is strong enough.
-
-    The cuts are on AFINN's scale, where the strongest entry is 5; another seed's scores are brought to that scale.
-    """
-
-    seeds: list[Classifier]
-    positive_cut: float
-    negative_cut: float
-
-    def classes(self, scan: Scan, labels: Array) -> Array:
-        classes = labels.copy()
-        for seed in self.seeds:
-            sums = seed.sums(scan)
-            scores = sums.scores * afinn_scale(seed.snapshot)
-            undecided = (labels == NO_CLASS) & sums.readable & np.isin(classes, (NO_CLASS, NEUTRAL))
-            classes[undecided & (seed.head.labels(sums) == NEUTRAL)] = NEUTRAL
-            classes[undecided & (scores >= self.positive_cut)] = POSITIVE
-            classes[undecided & (scores <= self.negative_cut)] = NEGATIVE
-        return classes
+EVERY_TWEET = -1  # an entry that each tweet holds, which so counts the tweets; its term is null
 
 
-@dataclass(frozen=True)
-class ClassCounts:
-    terms: pl.DataFrame  # term, positive, negative, neutral, count, pmi, subjectivity, error
-    positive: int
-    negative: int
-    own_labels: int
-
-    def summary(self) -> str:
-        by_seed = self.positive + self.negative - self.own_labels
-        return (
-            f"{self.positive:,} positive and {self.negative:,} negative tweets: "
-            f"{self.own_labels:,} by their own label, {by_seed:,} by the seed"
-        )
+def class_counts(job: Job, finder: Classifier, occurrences: View) -> pl.DataFrame:
+    """`term`, its `count`, and that in each class. `occurrences` gives rows of `entry`, `class` and `own_label`."""
+    counts = job.corpus.count("learn/class_counts", occurrences=occurrences)
+    return counts.join(finder.snapshot.entries.select("term").with_row_index("entry"), "entry", "left").drop("entry")
 
 
-def class_counts(job: Job, language: Language, terms: pl.Series, labeller: Labeller, smoothing: float) -> ClassCounts:
+@stage
+def seeded_counts(job: Job, ngrams: Ngrams, min_collocation: float, cuts: tuple[float, float]) -> pl.DataFrame:
     """Tweets are cut into their longest candidates, as the classifier will cut them."""
-    candidates = finder_of(terms, language, replace(job.rules, classifier="sum"))
-    counts = job.corpus.count("learn/class_counts", occurrences=functools.partial(_occurrences, candidates, labeller))
-    numbered = candidates.snapshot.entries.select("term").with_row_index("entry")
-    scored = job.corpus.sql.frame("learn/sentiment_pmi", counts=counts, candidates=numbered, smoothing=smoothing)
-    tweets = counts.filter(pl.col("entry") < 0).sum()
-    return ClassCounts(scored, *(tweets[name].item() for name in ("positive", "negative", "own_labels")))
+    terms = ngrams.candidates(min_collocation)["term"]
+    finder = finder_of(terms, ngrams.words.language, replace(job.rules, classifier="sum"))
+    return class_counts(job, finder, functools.partial(_occurrences, finder, _seed_classifiers(job), cuts))
 
 
 def afinn_scale(seed: Snapshot) -> float:
@@ -82,10 +50,31 @@ def terms_in_tweets(candidates: Classifier, scan: Scan) -> tuple[Array, Array, A
     return distinct >> 32, (distinct & 0xFFFFFFFF).astype(np.int32), intensities
 
 
-def _occurrences(candidates: Classifier, labeller: Labeller, chunk: Chunk) -> pl.DataFrame:
+@stage
+def _seed_classifiers(job: Job) -> list[Classifier]:
+    return [Classifier(seed) for seed in job.seeds]
+
+
+def _tweet_classes(scan: Scan, labels: Array, seeds: list[Classifier], cuts: tuple[float, float]) -> Array:
+    """A tweet's class is its own label, else the first seed's verdict that passes the negative or the positive cut.
+
+    The cuts are on AFINN's scale, where the strongest entry is 5; another seed's scores are brought to that scale.
+    """
+    classes, (negative_cut, positive_cut) = labels.copy(), cuts
+    for seed in seeds:
+        sums = seed.sums(scan)
+        scores = sums.scores * afinn_scale(seed.snapshot)
+        undecided = (labels == NO_CLASS) & sums.readable & np.isin(classes, (NO_CLASS, NEUTRAL))
+        classes[undecided & (seed.head.labels(sums) == NEUTRAL)] = NEUTRAL
+        classes[undecided & (scores >= positive_cut)] = POSITIVE
+        classes[undecided & (scores <= negative_cut)] = NEGATIVE
+    return classes
+
+
+def _occurrences(finder: Classifier, seeds: list[Classifier], cuts: tuple[float, float], chunk: Chunk) -> pl.DataFrame:
     scan = chunk.scan()
-    rows, entries, _ = terms_in_tweets(candidates, scan)
+    rows, entries, _ = terms_in_tweets(finder, scan)
     rows = np.concatenate([np.arange(len(chunk.labels)), rows])
-    entries = np.concatenate([np.full(len(chunk.labels), -1, np.int32), entries])
-    own_label = (chunk.labels != NO_CLASS)[rows]
-    return pl.DataFrame({"entry": entries, "class": labeller.classes(scan, chunk.labels)[rows], "own_label": own_label})
+    entries = np.concatenate([np.full(len(chunk.labels), EVERY_TWEET, np.int32), entries])
+    classes = _tweet_classes(scan, chunk.labels, seeds, cuts)
+    return pl.DataFrame({"entry": entries, "class": classes[rows], "own_label": (chunk.labels != NO_CLASS)[rows]})

@@ -1,16 +1,16 @@
 """El-Gedawy's two fuzzy classifiers: each n-gram's membership of the positive and the negative class."""
 
 import functools
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Literal
 
 import polars as pl
 
 from lexdb.classify.classifier import Classifier, finder_of, row_numbers
 from lexdb.errors import LexdbError
+from lexdb.learn.classes import class_counts
 from lexdb.learn.job import Built, Job, Method
 from lexdb.learn.ngrams import frequent_ngrams
-from lexdb.learn.words import CorpusWords, corpus_words
 from lexdb.model.rules import Rules
 from lexdb.model.snapshot import MEMBERSHIPS, Snapshot
 from lexdb.settings import Count, between
@@ -27,13 +27,11 @@ class FuzzyParameters:
     keep_topics: bool = False
 
 
-def build_fuzzy(classifier: Literal["sigmoid", "jaccard"], job: Job, parameters: FuzzyParameters) -> Built:
-    floor = parameters.min_frequency or 1 + job.corpus.rows // TWEETS_PER_OCCURRENCE
-    words: CorpusWords = job.once(corpus_words, floor, parameters.keep_topics)
-    ngrams = job.once(frequent_ngrams, parameters.max_ngram, floor, parameters.keep_topics)
-    topics = words.table.filter("topic")["word"].implode()
-    terms = ngrams.filter(~pl.col("ngram").str.split(" ").list.eval(pl.element().is_in(topics)).list.any())["ngram"]
-    counted = memberships(job, words.language, terms, classifier == "sigmoid", floor)
+def build_fuzzy(classifier: Literal["sigmoid", "jaccard"], job: Job, given: FuzzyParameters) -> Built[FuzzyParameters]:
+    floor = given.min_frequency or 1 + job.corpus.rows // TWEETS_PER_OCCURRENCE
+    ngrams = frequent_ngrams(job, given.max_ngram, floor, given.keep_topics)
+    language = ngrams.words.language
+    counted = memberships(job, language, ngrams.without("topic")["ngram"], classifier == "sigmoid", floor)
     if not counted["positive"].sum() or not counted["negative"].sum():
         raise LexdbError(
             f"the corpus is too small to learn from: --method {classifier} needs positive and negative tweets"
@@ -41,29 +39,21 @@ def build_fuzzy(classifier: Literal["sigmoid", "jaccard"], job: Job, parameters:
     positive, negative = (pl.col(name).round(6) for name in MEMBERSHIPS)
     entries = counted.select("term", positive, negative, value=positive - negative, origin=pl.lit(classifier))
     rules = Rules(classifier=classifier, operator=job.rules.operator, lower=job.rules.lower, upper=job.rules.upper)
-    evidence = {"ngram_counts": ngrams.drop("candidate"), "pmi_scores": counted.select("term", "positive", "negative")}
-    return Built(
-        Snapshot(entries, words.language, rules),
-        FuzzyParameters(parameters.max_ngram, floor, parameters.keep_topics),
-        evidence,
-    )
+    evidence = ngrams.evidence | {"pmi_scores": counted.select("term", "positive", "negative")}
+    return Built(Snapshot(entries, language, rules), replace(given, min_frequency=floor), evidence)
 
 
 def memberships(job: Job, language: Language, terms: pl.Series, sigmoid: bool, floor: int = 1) -> pl.DataFrame:
     """`term`, its occurrences in `positive` and `negative` tweets, and its two memberships."""
     finder = finder_of(terms, language)
-    counts = job.corpus.count("learn/class_counts", occurrences=functools.partial(_occurrences, finder))
-    numbered = finder.snapshot.entries.select("term").with_row_index("entry")
-    return job.corpus.sql.frame(
-        "learn/memberships", counts=counts, candidates=numbered, sigmoid=sigmoid, min_occurrences=floor
-    )
+    counts = class_counts(job, finder, functools.partial(_occurrences, finder))
+    return job.corpus.sql.frame("learn/memberships", counts=counts, sigmoid=sigmoid, min_occurrences=floor)
 
 
 def _occurrences(finder: Classifier, chunk: Chunk) -> pl.DataFrame:
     matches = finder.match(finder.vocabulary.encode(chunk.scan()))
-    return pl.DataFrame(
-        {"entry": matches.entries, "class": chunk.labels[row_numbers(matches.bounds)], "own_label": True}
-    )
+    classes = chunk.labels[row_numbers(matches.bounds)]
+    return pl.DataFrame({"entry": matches.entries, "class": classes, "own_label": True})
 
 
 SIGMOID = Method(functools.partial(build_fuzzy, "sigmoid"), FuzzyParameters(), needs_labels=True, uses_seeds=False)

@@ -8,16 +8,16 @@ import polars as pl
 from lexdb.classify.terms import term_keys
 from lexdb.errors import LexdbError
 from lexdb.learn.contexts import context_counts
-from lexdb.learn.job import Built, Job, Method
-from lexdb.learn.ngrams import MOST_NGRAM, frequent_ngrams
+from lexdb.learn.job import Built, Job, Method, stage
+from lexdb.learn.ngrams import MOST_NGRAM, Ngrams, frequent_ngrams
 from lexdb.learn.pmi import frequency_floor, rescaled
 from lexdb.learn.similarity import MOST_CONTEXTS, coals_vectors, nearest_neighbours
-from lexdb.learn.words import CorpusWords, corpus_words
 from lexdb.model.snapshot import Snapshot
 from lexdb.settings import Count, between
+from lexdb.text.language import Language
 
 LEAST_FREQUENCY = 5  # the contexts of a rarer term are chance
-DOUBT = 2.0  # a mean is taken as if seeds of value zero had paths of this much weight
+PRIOR_WEIGHT = 2.0  # a mean is taken as if seeds of value zero had paths of this much weight
 SHARE_OF_SEED = 0.65  # of the seeds' mean strength: the default for the least value that is learned
 
 
@@ -49,23 +49,22 @@ class Graph:
     nodes: pl.DataFrame  # node, term
     edges: pl.DataFrame  # node, neighbour, similarity
 
-    def edge_table(self) -> pl.DataFrame:
-        terms = self.nodes["term"]
-        return self.edges.select(
-            "similarity", term=terms.gather(self.edges["node"]), neighbour=terms.gather(self.edges["neighbour"])
-        )
+    @property
+    def evidence(self) -> dict[str, pl.DataFrame]:
+        term, neighbour = (self.nodes["term"].gather(self.edges[end]) for end in ("node", "neighbour"))
+        return {"graph_edges": self.edges.select("similarity", term=term, neighbour=neighbour)}
 
     def summary(self) -> str:
         return f"A graph of {len(self.nodes):,} terms and {len(self.edges) // 2:,} edges"
 
 
-def build_graph(job: Job, parameters: GraphParameters) -> Built:
+def build_graph(job: Job, parameters: GraphParameters) -> Built[GraphParameters]:
     floor = parameters.min_frequency or max(frequency_floor(job.corpus.rows), LEAST_FREQUENCY)
-    words: CorpusWords = job.once(corpus_words, floor, parameters.keep_topics)
-    graph = similarity_graph(job, parameters, parameters.max_ngram, floor, parameters.keep_topics)
-    seeds = strongest_seeds(_seeded_nodes(job, words, graph), parameters.max_seeds)
+    ngrams = frequent_ngrams(job, parameters.max_ngram, floor, parameters.keep_topics)
+    graph, language = similarity_graph(job, ngrams, parameters), ngrams.words.language
+    seeds = strongest_seeds(_seeded_nodes(job, language, graph), parameters.max_seeds)
     if not ((seeds["value"] > 0).any() and (seeds["value"] < 0).any()):
-        raise _too_small(job, f"{len(graph.nodes):,} frequent terms, without both a positive and a negative seed")
+        raise job.too_small(f"{len(graph.nodes):,} frequent terms, without both a positive and a negative seed")
     reached, least = propagate(job, graph, seeds, parameters.max_path), parameters.min_value
     is_seed = pl.col("term").is_in(seeds["term"].implode())
     if parameters.propagation == "sum":
@@ -84,18 +83,16 @@ def build_graph(job: Job, parameters: GraphParameters) -> Built:
             f"none of the {len(graph.nodes):,} frequent terms is close enough to the seeds: the corpus is too small to "
             "learn from, or --set min_similarity or min_value is too high"
         )
-    ngrams = job.once(frequent_ngrams, parameters.max_ngram, floor, parameters.keep_topics)
     return Built(
-        Snapshot(entries, words.language, job.rules),
+        Snapshot(entries, language, job.rules),
         replace(parameters, min_frequency=floor, min_value=least),
-        {"ngram_counts": ngrams.drop("candidate"), "graph_edges": graph.edge_table()},
+        ngrams.evidence | graph.evidence,
         [f"{graph.summary()}: {len(seeds):,} seeds gave values to {added:,} more terms"],
     )
 
 
-def similarity_graph(job: Job, shape: GraphShape, max_ngram: int, min_frequency: int, keep_topics: bool) -> Graph:
-    sizes = shape.max_terms, shape.contexts, shape.neighbours
-    nodes, nearest = job.once(_nearest, max_ngram, min_frequency, keep_topics, *sizes)
+def similarity_graph(job: Job, ngrams: Ngrams, shape: GraphShape) -> Graph:
+    nodes, nearest = _nearest(job, ngrams, shape.max_terms, shape.contexts, shape.neighbours)
     return Graph(nodes, job.corpus.sql.frame("learn/graph_edges", nearest=nearest, min_similarity=shape.min_similarity))
 
 
@@ -107,7 +104,7 @@ def strongest_seeds(valued_nodes: pl.DataFrame, most: int) -> pl.DataFrame:
 def propagate(job: Job, graph: Graph, seeds: pl.DataFrame, max_path: int) -> pl.DataFrame:
     """`term`, `sum` and `mean` of what reaches each node from `seeds` (`node` and `value`)."""
     reached = job.corpus.sql.frame(
-        "learn/graph_propagation", edges=graph.edges, seeds=seeds, max_path=max_path, doubt=DOUBT
+        "learn/graph_propagation", edges=graph.edges, seeds=seeds, max_path=max_path, prior_weight=PRIOR_WEIGHT
     )
     return reached.join(graph.nodes, "node").select("term", "sum", pl.col("mean").round(3))
 
@@ -117,39 +114,27 @@ def least_value(seeds: pl.DataFrame) -> float:
     return round(SHARE_OF_SEED * thousandths / 1000 / max(len(seeds), 1), 2)
 
 
-def _nearest(
-    job: Job, max_ngram: int, floor: int, keep_topics: bool, max_terms: int, contexts: int, neighbours: int
-) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """The commonest candidates, and the nearest others to each."""
-    words: CorpusWords = job.once(corpus_words, floor, keep_topics)
-    ngrams: pl.DataFrame = job.once(frequent_ngrams, max_ngram, floor, keep_topics)
+@stage
+def _nearest(job: Job, ngrams: Ngrams, max_terms: int, contexts: int, most: int) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The commonest candidates, and the `most` nearest others to each."""
     # "not good" has the contexts of "good", and as an entry it would hide its own negator from the matcher.
-    cues = words.table.filter("cue")["word"].implode()
-    has_cue = pl.col("ngram").str.split(" ").list.eval(pl.element().is_in(cues)).list.any()
-    terms = ngrams.filter(pl.col("candidate") & ~has_cue)["ngram"].head(max_terms).rename("term")
+    terms = ngrams.without("cue").filter("candidate")["ngram"].head(max_terms).rename("term")
     if len(terms) < 2:
-        raise _too_small(job, f"{len(terms)} frequent terms")
-    vectors = coals_vectors(context_counts(job, words, terms, words.table["word"].head(contexts)))
+        raise job.too_small(f"{len(terms)} frequent terms")
+    vectors = coals_vectors(context_counts(job, ngrams.words, terms, ngrams.words.table["word"].head(contexts)))
     nodes = terms.to_frame().with_row_index("node").cast({"node": pl.Int32})
-    return nodes, nearest_neighbours(vectors, neighbours, job.corpus.threads)
+    return nodes, nearest_neighbours(vectors, most, job.corpus.threads)
 
 
-def _seeded_nodes(job: Job, words: CorpusWords, graph: Graph) -> pl.DataFrame:
+def _seeded_nodes(job: Job, language: Language, graph: Graph) -> pl.DataFrame:
     """The nodes that a seed lexicon knows, under any spelling. The first lexicon to know one gives its value."""
     valued = [rescaled(seed.strongest_first().filter(pl.col("value") != 0)) for seed in job.seeds]
     entries = pl.concat(valued).filter(pl.col("value") != 0)
-    keys = term_keys(words.language, [*entries["term"], *graph.nodes["term"]])
+    keys = term_keys(language, [*entries["term"], *graph.nodes["term"]])
     pairs = zip(keys, entries["value"], strict=False)
     values = {key: value for key, value in reversed(list(pairs)) if isinstance(key, tuple)}
     found = [values.get(key) if isinstance(key, tuple) else None for key in keys[len(entries) :]]
     return graph.nodes.with_columns(value=pl.Series(found, dtype=pl.Float64)).drop_nulls()
-
-
-def _too_small(job: Job, found: str) -> LexdbError:
-    return LexdbError(
-        f"the corpus is too small to learn from: its {job.corpus.rows:,} usable tweets (noise and near copies aside) "
-        f"give {found}. Ingest more, or score with a built-in lexicon"
-    )
 
 
 GRAPH = Method(build_graph, GraphParameters())

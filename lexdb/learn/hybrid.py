@@ -1,6 +1,6 @@
 """Fredriksen et al.'s future work: PMI supplies the seeds, and the graph reaches terms that PMI saw too seldom."""
 
-from dataclasses import asdict, dataclass, fields, replace
+from dataclasses import dataclass, replace
 from typing import Annotated
 
 import polars as pl
@@ -8,7 +8,7 @@ import polars as pl
 from lexdb.classify.classifier import Classifier
 from lexdb.learn.graph import GraphShape, least_value, propagate, similarity_graph, strongest_seeds
 from lexdb.learn.job import Built, Job, Method
-from lexdb.learn.pmi import PmiParameters, build_pmi, learnable_terms
+from lexdb.learn.pmi import PmiParameters, build_pmi, learnable_terms, pmi_scores
 from lexdb.model.snapshot import Snapshot
 from lexdb.settings import between
 from lexdb.text.scanner import Utf8
@@ -20,27 +20,26 @@ class HybridParameters(GraphShape, PmiParameters):
     min_lean: Annotated[float, between(-100, 100)] = 1.0
 
 
-def build_hybrid(job: Job, parameters: HybridParameters) -> Built:
-    # Only PMI's own settings go to it, so that a search over the graph's does not make it count again.
-    built = build_pmi(job, PmiParameters(**{it.name: getattr(parameters, it.name) for it in fields(PmiParameters)}))
-    pmi, known = built.parameters, built.snapshot.entries.select("term", "value", "origin")
-    graph = similarity_graph(job, parameters, pmi.max_ngram, pmi.min_frequency, pmi.keep_topics)
+def build_hybrid(job: Job, parameters: HybridParameters) -> Built[HybridParameters]:
+    built, parameters = build_pmi(job, parameters), parameters.scaled_to(job.corpus.rows)
+    known = built.snapshot.entries.select("term", "value", "origin")
+    graph = similarity_graph(job, pmi_scores(job, parameters).ngrams, parameters)
     seeds = strongest_seeds(graph.nodes.join(known, "term"), parameters.max_seeds)
     least = least_value(seeds) if parameters.min_graph_value is None else parameters.min_graph_value
-    thin = learnable_terms(job, pmi).filter(pl.col("positive") + pl.col("negative") < pmi.min_occurrences)
+    rare = learnable_terms(job, parameters).filter(pl.col("positive") + pl.col("negative") < parameters.min_occurrences)
     # "good" and "bad" share contexts, and so do "wonderful" and "Wednesday". What little the classes show of a term
     # must agree with the graph: that it leans the same way, and that it belongs to polar tweets.
-    vouched = thin.join(propagate(job, graph, seeds, parameters.max_path), "term").filter(
+    agreeing = rare.join(propagate(job, graph, seeds, parameters.max_path), "term").filter(
         pl.col("mean") != 0,
         pl.col("mean").abs() >= least,
         pl.col("mean").sign() * pl.col("pmi") >= parameters.min_lean,
         pl.col("subjectivity") > 0,
     )
-    added = _unmatched(vouched, built.snapshot).select("term", value="mean", origin=pl.lit("graph"))
+    added = _unmatched(agreeing, built.snapshot).select("term", value="mean", origin=pl.lit("graph"))
     return Built(
         replace(built.snapshot, entries=pl.concat([known, added])),
-        replace(parameters, **asdict(pmi), min_graph_value=least),
-        built.evidence | {"graph_edges": graph.edge_table()},
+        replace(parameters, min_graph_value=least),
+        built.evidence | graph.evidence,
         [*built.summary, f"{graph.summary()} added {len(added):,} terms to PMI's {len(known):,}"],
     )
 

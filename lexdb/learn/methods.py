@@ -1,6 +1,7 @@
 """The build methods by name."""
 
 import importlib
+from typing import Any
 
 from lexdb.errors import LexdbError, quoted
 from lexdb.learn.job import Method
@@ -17,8 +18,8 @@ _MODULES = {
 }
 
 
-def find_method(name: str) -> Method:
+def find_method(name: str) -> Method[Any]:
     if name not in _MODULES:
         raise LexdbError(f"--method must be one of {', '.join(_MODULES)}, not {quoted(name)}")
-    method: Method = getattr(importlib.import_module(f"lexdb.learn.{_MODULES[name]}"), name.upper())
+    method: Method[Any] = getattr(importlib.import_module(f"lexdb.learn.{_MODULES[name]}"), name.upper())
     return method

@@ -1,11 +1,12 @@
 """Frequent n-grams, counted level by level, with their collocation PMI."""
 
 import functools
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
-from lexdb.learn.job import Job
+from lexdb.learn.job import Job, stage
 from lexdb.learn.words import CorpusWords, corpus_words
 from lexdb.store.scanned import Chunk
 from lexdb.text.tokens import ENDS_CLAUSE, SYMBOL
@@ -15,34 +16,44 @@ MOST_NGRAM = 5
 _PLACES = [f"w{place}" for place in range(1, MOST_NGRAM + 1)]
 
 
-def frequent_ngrams(job: Job, max_ngram: int, min_frequency: int, keep_topics: bool) -> pl.DataFrame:
-    """`ngram`, `n`, `count`, collocation `pmi`, and whether it is a `candidate` for an entry; single words too."""
-    words: CorpusWords = job.once(corpus_words, min_frequency, keep_topics)
-    levels = [job.once(_level, n, min_frequency, keep_topics) for n in range(1, max_ngram + 1)]
-    counts = pl.concat([levels[0].clear(), *levels[1:]])
-    return job.corpus.sql.frame(
-        "learn/collocation_pmi", counts=counts, words=words.table, total=words.total, floor=min_frequency
-    )
+@dataclass(frozen=True, eq=False)
+class Ngrams:
+    words: CorpusWords
+    table: pl.DataFrame  # ngram, n, count, collocation pmi, and whether it is a candidate for an entry; words too
+
+    @property
+    def evidence(self) -> dict[str, pl.DataFrame]:
+        return {"ngram_counts": self.table.drop("candidate")}
+
+    def candidates(self, min_collocation: float) -> pl.DataFrame:
+        """`term`, `n` and `count` of the single words and the collocations that may become entries."""
+        chosen = pl.col("candidate") & ((pl.col("n") == 1) | (pl.col("pmi") >= min_collocation))
+        return self.table.filter(chosen).select(pl.col("ngram").alias("term"), "n", "count")
+
+    def without(self, kind: str) -> pl.DataFrame:
+        """The n-grams that hold no word of this kind, which is a column of the words' table."""
+        unwanted = pl.element().is_in(self.words.table.filter(kind)["word"].implode())
+        return self.table.filter(~pl.col("ngram").str.split(" ").list.eval(unwanted).list.any())
 
 
-def candidate_terms(ngrams: pl.DataFrame, min_collocation: float) -> pl.DataFrame:
-    """`term`, `n` and `count` of the single words and the collocations that may become entries."""
-    chosen = pl.col("candidate") & ((pl.col("n") == 1) | (pl.col("pmi") >= min_collocation))
-    return ngrams.filter(chosen).select(pl.col("ngram").alias("term"), "n", "count")
+@stage
+def frequent_ngrams(job: Job, max_ngram: int, min_frequency: int, keep_topics: bool) -> Ngrams:
+    words = corpus_words(job, min_frequency, keep_topics)
+    counts = pl.concat([_level(job, words, 1).clear(), *(_level(job, words, n) for n in range(2, max_ngram + 1))])
+    inputs = {"counts": counts, "words": words.table, "total": words.total, "floor": min_frequency}
+    return Ngrams(words, job.corpus.sql.frame("learn/collocation_pmi", **inputs))
 
 
-def _level(job: Job, n: int, floor: int, keep_topics: bool) -> pl.DataFrame:
-    words: CorpusWords = job.once(corpus_words, floor, keep_topics)
+@stage
+def _level(job: Job, words: CorpusWords, n: int) -> pl.DataFrame:
     if n == 1:
-        return words.table.select(
-            pl.col("id").alias("w1"), *(pl.lit(0, pl.Int32).alias(it) for it in _PLACES[1:]), "count"
-        )
-    prefixes: pl.DataFrame = job.once(_level, n - 1, floor, keep_topics)
+        padding = (pl.lit(0, pl.Int32).alias(place) for place in _PLACES[1:])
+        return words.table.select(pl.col("id").alias("w1"), *padding, "count")
+    prefixes = _level(job, words, n - 1)
     if prefixes.is_empty():
         return prefixes
-    return job.corpus.count(
-        "learn/ngram_counts", floor, windows=functools.partial(_windows, words.vocabulary, n), prefixes=prefixes, n=n
-    )
+    windows = functools.partial(_windows, words.vocabulary, n)
+    return job.corpus.count("learn/ngram_counts", words.min_frequency, windows=windows, prefixes=prefixes, n=n)
 
 
 def _windows(vocabulary: Vocabulary, n: int, chunk: Chunk) -> pl.DataFrame:

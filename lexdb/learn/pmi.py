@@ -1,22 +1,21 @@
 """Section 4.1 of Fredriksen et al.: a lexicon of the terms that lean towards positive or negative tweets."""
 
 from dataclasses import dataclass, replace
-from typing import Annotated
+from typing import Annotated, Self
 
 import polars as pl
 
-from lexdb.classify.classifier import Classifier
 from lexdb.errors import LexdbError
 from lexdb.learn.chains import chain_terms
-from lexdb.learn.classes import ClassCounts, Labeller, class_counts
-from lexdb.learn.job import Built, Job, Method
-from lexdb.learn.ngrams import MOST_NGRAM, candidate_terms, frequent_ngrams
-from lexdb.learn.words import CorpusWords, corpus_words
+from lexdb.learn.classes import seeded_counts
+from lexdb.learn.job import Built, Job, Method, stage
+from lexdb.learn.ngrams import MOST_NGRAM, Ngrams, frequent_ngrams
 from lexdb.model.snapshot import Snapshot
 from lexdb.settings import Count, between
+from lexdb.text.language import Language
 
 STRONGEST = 5.0
-LEANING = 1.0  # bits: the terms that lean this far are checked for chain posts, so one check serves any `min_value`
+CHAIN_PMI = 1.0  # terms of this PMI or more are checked for chain posts, so that one check serves any `min_value`
 
 
 @dataclass(frozen=True)
@@ -35,7 +34,7 @@ class PmiParameters:
     keep_topics: bool = False
     keep_chains: bool = False
 
-    def scaled_to(self, tweets: int) -> "PmiParameters":
+    def scaled_to(self, tweets: int) -> Self:
         # 0 at a thousand tweets, 1 at a million, and on up to the paper's hundred million.
         size = max(tweets / 1000, 1) ** (1 / 3) / 10
         floor = frequency_floor(tweets)
@@ -49,12 +48,32 @@ class PmiParameters:
         return replace(self, **{name: value for name, value in defaults.items() if getattr(self, name) is None})
 
 
-def build_pmi(job: Job, given: PmiParameters) -> Built:
+@dataclass(frozen=True, eq=False)
+class PmiScores:
+    ngrams: Ngrams
+    terms: pl.DataFrame  # term, positive, negative, neutral, count, pmi, subjectivity, error
+    positive: int  # tweets
+    negative: int
+    own_labels: int
+
+    @property
+    def evidence(self) -> dict[str, pl.DataFrame]:
+        return self.ngrams.evidence | {"pmi_scores": self.terms.select("term", "positive", "negative", "pmi")}
+
+    def summary(self) -> str:
+        by_seed = self.positive + self.negative - self.own_labels
+        return (
+            f"{self.positive:,} positive and {self.negative:,} negative tweets: "
+            f"{self.own_labels:,} by their own label, {by_seed:,} by the seed"
+        )
+
+
+def build_pmi(job: Job, given: PmiParameters) -> Built[PmiParameters]:
     parameters = given.scaled_to(job.corpus.rows)
-    words, ngrams, counts = count_evidence(job, parameters)
-    if not counts.positive or not counts.negative:
-        raise too_small(job, counts)
-    terms = learnable_terms(job, parameters)
+    scores = pmi_scores(job, parameters)
+    if not scores.positive or not scores.negative:
+        raise job.too_small(scores.summary())
+    terms, language = learnable_terms(job, parameters), scores.ngrams.words.language
     entries = terms.filter(
         pl.col("positive") + pl.col("negative") >= parameters.min_occurrences,
         pl.col("pmi").abs() >= parameters.min_value,
@@ -66,11 +85,10 @@ def build_pmi(job: Job, given: PmiParameters) -> Built:
             "or more; lower --set min_occurrences or min_value"
         )
     if entries.is_empty():
-        raise too_small(job, counts)
+        raise job.too_small(scores.summary())
     if parameters.forms:
-        entries = pl.concat([entries, _inflected(entries, terms, words)])
-    snapshot = Snapshot(rescaled(entries), words.language, job.rules)
-    return Built(snapshot, parameters, evidence_tables(ngrams, counts), [counts.summary()])
+        entries = pl.concat([entries, _inflected(entries, terms, language)])
+    return Built(Snapshot(rescaled(entries), language, job.rules), parameters, scores.evidence, [scores.summary()])
 
 
 def frequency_floor(tweets: int) -> int:
@@ -83,64 +101,41 @@ def rescaled(entries: pl.DataFrame) -> pl.DataFrame:
     return entries.with_columns((value * STRONGEST / value.abs().max()).fill_nan(0).round(3))
 
 
-def count_evidence(job: Job, parameters: PmiParameters) -> tuple[CorpusWords, pl.DataFrame, ClassCounts]:
-    """The corpus's words, its frequent n-grams, and the class counts of the candidates among them."""
-    words = job.once(corpus_words, parameters.min_frequency, parameters.keep_topics)
-    ngrams = job.once(frequent_ngrams, parameters.max_ngram, parameters.min_frequency, parameters.keep_topics)
-    return words, ngrams, job.once(_class_counts, _counting(parameters))
+def pmi_scores(job: Job, parameters: PmiParameters) -> PmiScores:
+    """`parameters` are scaled to the corpus already."""
+    assert parameters.min_frequency and parameters.negative_cut and parameters.positive_cut
+    ngrams = frequent_ngrams(job, parameters.max_ngram, parameters.min_frequency, parameters.keep_topics)
+    cuts = parameters.negative_cut, parameters.positive_cut
+    return _scores(job, ngrams, parameters.min_collocation, cuts, parameters.smoothing)
 
 
 def learnable_terms(job: Job, parameters: PmiParameters) -> pl.DataFrame:
-    """The candidates' class counts, less the wording of chain posts."""
-    terms = count_evidence(job, parameters)[2].terms
+    """The candidates' scores, less the wording of chain posts."""
+    scores = pmi_scores(job, parameters)
     if parameters.keep_chains:
-        return terms
-    chains = job.once(_chains, _counting(parameters), min(LEANING, parameters.min_value or 0))
-    return terms.join(chains, "term", how="anti")
+        return scores.terms
+    return scores.terms.join(_chains(job, scores, min(CHAIN_PMI, parameters.min_value or 0)), "term", how="anti")
 
 
-def evidence_tables(ngrams: pl.DataFrame, counts: ClassCounts) -> dict[str, pl.DataFrame]:
-    return {
-        "ngram_counts": ngrams.drop("candidate"),
-        "pmi_scores": counts.terms.select("term", "positive", "negative", "pmi"),
-    }
+@stage
+def _scores(job: Job, ngrams: Ngrams, min_collocation: float, cuts: tuple[float, float], smoothing: float) -> PmiScores:
+    counts = seeded_counts(job, ngrams, min_collocation, cuts)
+    terms = job.corpus.sql.frame("learn/sentiment_pmi", counts=counts.drop_nulls("term"), smoothing=smoothing)
+    tweets = counts.filter(pl.col("term").is_null()).select("positive", "negative", "own_labels").sum()
+    return PmiScores(ngrams, terms, *tweets.row(0))
 
 
-def too_small(job: Job, counts: ClassCounts) -> LexdbError:
-    return LexdbError(
-        f"the corpus is too small to learn from: its {job.corpus.rows:,} usable tweets (noise and near copies aside) "
-        f"give {counts.summary()}. Ingest more, or score with a built-in lexicon"
-    )
-
-
-def _counting(parameters: PmiParameters) -> PmiParameters:
-    """With the parameters that change no count set aside, so that builds which differ only in those share counts."""
-    return replace(parameters, min_occurrences=1, min_value=0, forms=False, keep_chains=False)
-
-
-def _chains(job: Job, parameters: PmiParameters, least_lean: float) -> pl.DataFrame:
+@stage
+def _chains(job: Job, scores: PmiScores, min_pmi: float) -> pl.DataFrame:
     """A seed's own entries stay: a template does not make "sorry" any less of a sentiment word."""
-    words, _, counts = count_evidence(job, parameters)
-    chains = chain_terms(job, words.language, counts.terms.filter(pl.col("pmi").abs() >= least_lean)["term"])
+    polar = scores.terms.filter(pl.col("pmi").abs() >= min_pmi)["term"]
+    chains = chain_terms(job, scores.ngrams.words.language, polar)
     return chains.filter(~pl.col("term").is_in([term for seed in job.seeds for term in seed.entries["term"]]))
 
 
-def _class_counts(job: Job, parameters: PmiParameters) -> ClassCounts:
-    assert parameters.positive_cut and parameters.negative_cut
-    words = job.once(corpus_words, parameters.min_frequency, parameters.keep_topics)
-    ngrams = job.once(frequent_ngrams, parameters.max_ngram, parameters.min_frequency, parameters.keep_topics)
-    labeller = Labeller(job.once(_seed_classifiers), parameters.positive_cut, parameters.negative_cut)
-    terms = candidate_terms(ngrams, parameters.min_collocation)["term"]
-    return class_counts(job, words.language, terms, labeller, parameters.smoothing)
-
-
-def _seed_classifiers(job: Job) -> list[Classifier]:
-    return [Classifier(seed) for seed in job.seeds]
-
-
-def _inflected(entries: pl.DataFrame, counted: pl.DataFrame, words: CorpusWords) -> pl.DataFrame:
+def _inflected(entries: pl.DataFrame, counted: pl.DataFrame, language: Language) -> pl.DataFrame:
     """Comparatives, superlatives and adverbs that the corpus has, unless it shows them leaning the other way."""
-    inflections = words.language.profile.morphology.inflections
+    inflections = language.profile.morphology.inflections
     pairs = [(form, value) for term, value in entries.select("term", "value").iter_rows() for form in inflections(term)]
     forms = pl.DataFrame(pairs, schema={"term": pl.String, "value": pl.Float64}, orient="row")
     met = forms.join(entries, "term", how="anti").join(counted.select("term", "pmi"), "term")

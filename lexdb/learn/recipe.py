@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import polars as pl
 
 from lexdb.errors import LexdbError
-from lexdb.learn.job import Built, Job
+from lexdb.learn.job import Built, Job, is_word_list
 from lexdb.learn.methods import find_method
 from lexdb.learn.stopwords import with_entropy_stopwords
 from lexdb.model.rules import Rules, given_rules
@@ -23,11 +23,9 @@ from lexdb.text.language import load_language
 
 
 @dataclass(frozen=True)
-class _AnyMethod:
+class CommonParameters:
     size: Count | None = None
-    entropy_stopwords: Annotated[int, between(0, 10**9)] = (
-        0  # this many from the corpus, in place of the language's list
-    )
+    entropy_stopwords: Annotated[int, between(0, 10**9)] = 0  # so many from the corpus replace the language's list
 
 
 class Recipe:
@@ -39,14 +37,19 @@ class Recipe:
         self.name, self.method = method, find_method(method)
         self.corpora, self.seeds = list(corpora), seeds
         reject_unknown(
-            settings, [*SNAPSHOT_SETTINGS, *setting_names(_AnyMethod), *setting_names(self.method.parameters)]
+            settings, [*SNAPSHOT_SETTINGS, *setting_names(CommonParameters), *setting_names(self.method.parameters)]
         )
         self.fixed = given_rules(settings)
-        self.parameters, self.common = configure(self.method.parameters, settings), configure(_AnyMethod(), settings)
-        # A lexicon that is being adapted hands on its cue words and rules; a mere seed does not.
-        self.base = seeds[0] if seeds and method in ("fit", "adapt") and is_adaptable(seeds[0], method) else None
+        self.parameters, self.common = (
+            configure(self.method.parameters, settings),
+            configure(CommonParameters(), settings),
+        )
+        # A lexicon that is being adapted hands on its cue words and rules; a mere seed does not. A fit adapts
+        # only a fitted lexicon, whose values are log-odds already.
+        adapts = method == "adapt" or (method == "fit" and seeds and not is_word_list(seeds[0]))
+        self.base = seeds[0] if seeds and adapts and seeds[0].rules.classifier == "sum" else None
         language = self.base.language if self.base else load_language(corpora[0]["lang"])
-        self.language = language.configured(self.method.language_settings | dict(settings))
+        self.language = language.configured(settings)
         self.rules = (self.base.rules if self.base else Rules()).configured(settings)
         if self.method.needs_labels and not any(corpus["labelled"] for corpus in corpora):
             raise LexdbError(f"--method {method} needs labelled tweets; ingest a corpus with --label-column")
@@ -67,14 +70,14 @@ class Recipe:
                     "corpus/learnable", corpora=names, held_out=left_out, lang=self.language.code
                 )
                 corpus = ScannedCorpus(map(noting_labels, tweets), self.language, sql, folder, limits.threads)
-            taught = pl.concat(labelled).sort("text_key", "label")
-            readable = fingerprints(taught["text"])["script"].is_in([0, self.language.profile.script_flag])
-            yield Job(corpus, taught.filter(readable), self.seeds, self.rules, self.base, self.fixed)
+            examples = pl.concat(labelled).sort("text_key", "label")
+            readable = fingerprints(examples["text"])["script"].is_in([0, self.language.profile.script_flag])
+            yield Job(corpus, examples.filter(readable), self.seeds, self.rules, self.base, self.fixed)
 
-    def build(self, job: Job, parameters: Any = None) -> Built:
+    def build(self, job: Job, parameters: Any = None) -> Built[Any]:
         entropy = None
         if self.common.entropy_stopwords:
-            job, entropy = job.once(with_entropy_stopwords, self.common.entropy_stopwords)
+            job, entropy = with_entropy_stopwords(job, self.common.entropy_stopwords)
         built = self.method.build(job, parameters or self.parameters)
         if entropy is not None:
             built.evidence["word_entropy"] = entropy
@@ -89,8 +92,3 @@ class Recipe:
             credit="\n".join(credits) or None,
         )
         return replace(built, snapshot=replace(snapshot, provenance=provenance))
-
-
-def is_adaptable(seed: Snapshot, method: str = "fit") -> bool:
-    """Whether a fit starts from this seed as it stands. Only a fitted lexicon's values are log-odds already."""
-    return seed.rules.classifier == "sum" and (method == "adapt" or bool((seed.entries["subjectivity"] != 0).any()))

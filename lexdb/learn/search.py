@@ -34,7 +34,7 @@ VALUES: dict[str, tuple[float, ...]] = {
 RECOUNTED = {"min_frequency": (0.5, 2)}
 
 
-def search_parameters(recipe: Recipe, job: Job, tuning: pl.DataFrame) -> Built:
+def search_parameters(recipe: Recipe, job: Job, tuning: pl.DataFrame) -> Built[Any]:
     """The build that does best on `tuning`, each trial with its best neutral band. Settings that were given stay."""
     learned_from = {corpus["name"] for corpus in recipe.corpora}
     if both := sorted(learned_from.intersection(tuning["corpus"].unique())):

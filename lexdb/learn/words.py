@@ -1,13 +1,12 @@
 """The corpus's words once spelling is settled, and which of them a lexicon may learn."""
 
-from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 import polars as pl
 
-from lexdb.learn.job import Job
+from lexdb.learn.job import Job, stage
 from lexdb.learn.topics import TOPIC_EMOJI, is_name, topic_forms
 from lexdb.text.language import Language
 from lexdb.text.scanner import Scanner
@@ -19,21 +18,23 @@ TWEETS_PER_RARE_WORD = 2_000_000  # the floor on spellings rises with the corpus
 _COUNTS = ("count", "inner_count", "capitalised", "hashtags")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class CorpusWords:
     language: Language  # with the corpus's elongation dictionary
     vocabulary: Vocabulary
-    table: pl.DataFrame  # id, word, count, symbol, stopword, cue, topic, barred
+    table: pl.DataFrame  # id, word, count, symbol, stopword, cue, topic, excluded
     total: int
+    min_frequency: int
 
 
-def corpus_words(job: Job, least_count: int, keep_topics: bool) -> CorpusWords:
-    """Each form that occurs `least_count` times, under its commonest spelling.
+@stage
+def corpus_words(job: Job, min_frequency: int, keep_topics: bool) -> CorpusWords:
+    """Each form that occurs `min_frequency` times, under its commonest spelling.
 
-    A `barred` word is in no learned term: an intensifier, a contrast word, a topic, a number or a foreign word.
+    An `excluded` word is in no learned term: an intensifier, a contrast word, a topic, a number or a foreign word.
     """
-    language, spellings = job.once(_spellings)
-    forms = job.once(_forms).filter(pl.col("count") >= least_count)
+    language, spellings = _spellings(job)
+    forms = _forms(job).filter(pl.col("count") >= min_frequency)
     vocabulary = Vocabulary(language, forms["word"].to_list())
     # A spelling that does not scan back to one word could not be stored as a term.
     whole = np.diff(vocabulary.terms.bounds) == 1
@@ -42,7 +43,7 @@ def corpus_words(job: Job, least_count: int, keep_topics: bool) -> CorpusWords:
     )
     speller, scanner = vocabulary.speller, vocabulary.scanner
 
-    def among(words: Any) -> pl.Expr:
+    def among(words: Iterable[str]) -> pl.Expr:
         single = [it[0] for it in scanner.words(list(words)) if len(it) == 1]
         return pl.col("form").is_in([speller.form(piece) for word in single for piece in speller.respell(word)[-1:]])
 
@@ -58,42 +59,41 @@ def corpus_words(job: Job, least_count: int, keep_topics: bool) -> CorpusWords:
         stopword=among(language.stopwords) | (~symbol & (pl.col("word").str.len_chars() == 1)),
         cue=modifier | among(language.negators),
         topic=(listed | named | pl.col("word").str.contains(TOPIC_EMOJI)) & (not keep_topics),
-    ).with_columns(barred=pl.col("topic") | modifier | (unreadable & ~symbol & ~seeded & language.preprocess))
-    columns = ("id", "word", "count", "symbol", "stopword", "cue", "topic", "barred")
-    return CorpusWords(
-        language,
-        vocabulary,
-        table.select(columns).unique("id", keep="first", maintain_order=True),
-        int(spellings["count"].sum()),
-    )
+    ).with_columns(excluded=pl.col("topic") | modifier | (unreadable & ~symbol & ~seeded & language.preprocess))
+    columns = ("id", "word", "count", "symbol", "stopword", "cue", "topic", "excluded")
+    table = table.select(columns).unique("id", keep="first", maintain_order=True)
+    return CorpusWords(language, vocabulary, table, int(spellings["count"].sum()), min_frequency)
 
 
+@stage
 def _spellings(job: Job) -> tuple[Language, pl.DataFrame]:
     corpus = job.corpus
     words = corpus.words(1 + corpus.rows // TWEETS_PER_RARE_WORD)
     if not corpus.language.preprocess:
         return corpus.language, words
-    plain = words.filter((pl.col("flags") & (SYMBOL | HAS_DIGIT)) == 0).select("word", "count")
-    plain = plain.with_columns(condensed=pl.Series(list(map(condensed, plain["word"])), dtype=pl.String))
-    dictionary = corpus.sql.frame("learn/elongation_dictionary", words=plain)["word"]
+    spelled = words.filter((pl.col("flags") & (SYMBOL | HAS_DIGIT)) == 0).select("word", "count")
+    spelled = spelled.with_columns(condensed=pl.Series(list(map(condensed, spelled["word"])), dtype=pl.String))
+    dictionary = corpus.sql.frame("learn/elongation_dictionary", words=spelled)["word"]
     known = corpus.language.elongation_dictionary
     return replace(corpus.language, elongation_dictionary=tuple(sorted({*dictionary, *known}))), words
 
 
+@stage
 def _forms(job: Job) -> pl.DataFrame:
     """The spellings' counts, added up by the form that is matched."""
-    language, spellings = job.once(_spellings)
+    language, spellings = _spellings(job)
     usual = spellings.filter(((pl.col("flags") & ELONGATED) == 0) & (pl.col("count") > 2))["word"]
     speller = Speller(language, Scanner(language), [*usual, *language.elongation_dictionary])
     respelled = ELONGATED | (SCRIPT if speller.rewrites_words else 0)
     changes = ((pl.col("flags") & respelled) != 0) | pl.col("word").is_in(list(speller.variants))
-    pieces = defaultdict(list)
-    for word in spellings.filter(changes)["word"]:
-        for piece in speller.respell(word):
-            if len(forms := speller.forms(piece)) == 1:
-                for column, value in (("word", word), ("piece", piece), ("form", forms[0])):
-                    pieces[column].append(value)
-    changed = spellings.join(pl.DataFrame(pieces, schema=dict.fromkeys(("word", "piece", "form"), pl.String)), "word")
+    pieces = [
+        (word, piece, forms[0])
+        for word in spellings.filter(changes)["word"]
+        for piece in speller.respell(word)
+        if len(forms := speller.forms(piece)) == 1
+    ]
+    schema = dict.fromkeys(("word", "piece", "form"), pl.String)
+    changed = spellings.join(pl.DataFrame(pieces, schema, orient="row"), "word")
     unchanged = spellings.filter(~changes).with_columns(piece="word", form="word")
     by_piece = (
         pl.concat([unchanged, changed]).group_by("form", "piece").agg(pl.col(_COUNTS).sum(), pl.col("flags").min())

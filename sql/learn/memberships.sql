@@ -2,14 +2,14 @@
 -- Counts are first scaled by class size, or the larger class would nearly always win.
 --   sigmoid: 0.3 + 0.7 / (1 + e^(-2 * TF))      jaccard: the class's share of the term's count
 WITH sizes AS (
-    SELECT sum(positive) AS all_positive, sum(negative) AS all_negative FROM counts WHERE entry >= 0
+    SELECT sum(positive) AS all_positive, sum(negative) AS all_negative FROM counts
 ),
 scaled AS (
     SELECT
         term, positive, negative,
         positive * (all_positive + all_negative) / (2 * all_positive) AS in_positive,
         negative * (all_positive + all_negative) / (2 * all_negative) AS in_negative
-    FROM counts JOIN candidates USING (entry), sizes
+    FROM counts, sizes
     WHERE positive + negative >= $min_occurrences
 )
 SELECT

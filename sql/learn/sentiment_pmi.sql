@@ -4,7 +4,7 @@
 -- `subjectivity` is the same measure for polar against neutral tweets, and `error` the standard error of `pmi`.
 WITH totals AS (
     SELECT sum(positive) + 1 AS all_positive, sum(negative) + 1 AS all_negative, sum(neutral) + 1 AS all_neutral
-    FROM counts WHERE entry >= 0
+    FROM counts
 ),
 smoothed AS (
     SELECT
@@ -14,7 +14,7 @@ smoothed AS (
         negative + 2 * $smoothing * all_negative / all_polar AS in_negative,
         positive + negative + 2 * $smoothing * all_polar / (all_polar + all_neutral) AS in_polar,
         neutral + 2 * $smoothing * all_neutral / (all_polar + all_neutral) AS in_neutral
-    FROM counts JOIN candidates USING (entry), totals
+    FROM counts, totals
 )
 SELECT
     term, positive, negative, neutral, count,

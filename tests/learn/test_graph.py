@@ -71,7 +71,7 @@ def test_propagation_takes_each_seeds_heaviest_path(max_path):
         ),
         seeds=pl.DataFrame({"node": list(seeds), "value": list(seeds.values())}),
         max_path=max_path,
-        doubt=2.0,
+        prior_weight=2.0,
     )
     assert set(reached["node"]) == {node for _, node in heaviest}
     for node, total, mean in reached.rows():

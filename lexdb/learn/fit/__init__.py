@@ -9,11 +9,11 @@ from threadpoolctl import threadpool_limits
 
 from lexdb.errors import LexdbError
 from lexdb.evaluate.folds import assign_folds
-from lexdb.learn.candidates import Candidates, fit_candidates
-from lexdb.learn.design import pose
+from lexdb.learn.fit.candidates import Candidates, fit_candidates
+from lexdb.learn.fit.design import pose
+from lexdb.learn.fit.logistic import Problem, Solution
+from lexdb.learn.fit.plain import decisive_alone, plainly_polar, with_plain_emoji
 from lexdb.learn.job import Built, Job, Method
-from lexdb.learn.logistic import Problem, Solution
-from lexdb.learn.plain import decisive_alone, plainly_polar, with_plain_emoji
 from lexdb.model.classes import class_numbers
 from lexdb.model.rules import Rules
 from lexdb.model.snapshot import Snapshot
@@ -43,7 +43,7 @@ def can_fit(labelled: pl.DataFrame) -> bool:
     return labelled["text_key"].n_unique() >= LEAST_LABELS and {"negative", "positive"} <= set(labelled["label"])
 
 
-def build_fit(job: Job, parameters: FitParameters) -> Built:
+def build_fit(job: Job, parameters: FitParameters) -> Built[FitParameters]:
     classes = class_numbers(job.labelled["label"])
     if not can_fit(job.labelled):
         raise LexdbError(
@@ -55,9 +55,7 @@ def build_fit(job: Job, parameters: FitParameters) -> Built:
     floor = parameters.min_frequency or max(round(job.corpus.rows**0.5 / 80), 2)
     # One BLAS thread, so that sums are added in one order and the hash is the same on any number of cores.
     with threadpool_limits(1):
-        candidates = job.once(
-            fit_candidates, parameters.max_ngram, floor, parameters.keep_topics, parameters.fuzzy_priors
-        )
+        candidates = fit_candidates(job, parameters.max_ngram, floor, parameters.keep_topics, parameters.fuzzy_priors)
         problem, composition = pose(job, candidates, parameters.balance, parameters.corpus_weights)
         penalty = parameters.penalty or _cross_validated_penalty(job, problem)
         rough, _ = problem.solve(penalty)

@@ -10,7 +10,7 @@ import polars as pl
 from scipy.sparse import linalg
 
 from lexdb.classify.classifier import Classifier, finder_of
-from lexdb.learn.classes import afinn_scale, terms_in_tweets
+from lexdb.learn.classes import afinn_scale, class_counts, terms_in_tweets
 from lexdb.learn.contexts import context_counts
 from lexdb.learn.job import Job
 from lexdb.learn.words import CorpusWords
@@ -94,9 +94,7 @@ def company_pmi(job: Job, words: CorpusWords, terms: pl.Series) -> pl.DataFrame:
     judges = job.word_lists or job.seeds[:1]
     own = np.mean([5 * seed_values(seed, candidates.snapshot.entries["term"]) for seed in judges], axis=0)
     view = functools.partial(_company, candidates, list(map(Classifier, judges)), own)
-    counts = job.corpus.count("learn/class_counts", occurrences=view)
-    numbered = candidates.snapshot.entries.select("term").with_row_index("entry")
-    return job.corpus.sql.frame("learn/sentiment_pmi", counts=counts, candidates=numbered, smoothing=SMOOTHING)
+    return job.corpus.sql.frame("learn/sentiment_pmi", counts=class_counts(job, candidates, view), smoothing=SMOOTHING)
 
 
 def _company(candidates: Classifier, judges: list[Classifier], own: Array, chunk: Chunk) -> pl.DataFrame:

@@ -7,12 +7,11 @@ import polars as pl
 
 from lexdb.classify.classifier import finder_of
 from lexdb.classify.terms import term_keys
+from lexdb.learn.fit.priors import seed_values, term_priors
 from lexdb.learn.fuzzy import memberships
-from lexdb.learn.job import Job
-from lexdb.learn.ngrams import candidate_terms, frequent_ngrams
-from lexdb.learn.priors import seed_values, term_priors
+from lexdb.learn.job import Job, stage
+from lexdb.learn.ngrams import frequent_ngrams
 from lexdb.learn.topics import without_topics
-from lexdb.learn.words import CorpusWords, corpus_words
 from lexdb.text.jit import Array
 from lexdb.text.language import Language
 from lexdb.text.scanner import batches
@@ -45,13 +44,14 @@ class Candidates:
         return replace(self, terms=self.terms.filter(keep), priors=self.priors[keep])
 
 
+@stage
 def fit_candidates(job: Job, max_ngram: int, floor: int, keep_topics: bool, fuzzy_priors: bool) -> Candidates:
-    words: CorpusWords = job.once(corpus_words, floor, keep_topics)
-    ngrams = job.once(frequent_ngrams, max_ngram, floor, keep_topics)
+    ngrams = frequent_ngrams(job, max_ngram, floor, keep_topics)
+    words = ngrams.words
     # "I" and "my" say that a tweet is personal, and not which way it leans: they get subjectivity and no value.
     listed = pl.col("word").is_in(list(words.language.stopwords))
-    functional_words = words.table.filter("stopword", ~pl.col("barred"), ~pl.col("cue"), listed)["word"]
-    found = candidate_terms(ngrams, MIN_COLLOCATION)
+    functional_words = words.table.filter("stopword", ~pl.col("excluded"), ~pl.col("cue"), listed)["word"]
+    found = ngrams.candidates(MIN_COLLOCATION)
     phrases = _met_in_labelled(job, words.language, found.filter(pl.col("n") > 1))
     learned = pl.concat([found.filter(pl.col("n") == 1)["term"], functional_words, phrases])
     terms = _with_seeds_terms(job, words.language, learned, keep_topics)
@@ -72,7 +72,7 @@ def fit_candidates(job: Job, max_ngram: int, floor: int, keep_topics: bool, fuzz
         seen = fuzzy["positive"] + fuzzy["negative"]
         lean = (fuzzy["positive_membership"] - fuzzy["negative_membership"]) * seen / (seen + 2)
         terms = terms.with_columns(pl.col("value") + FUZZY_WEIGHT * lean.fill_null(0))
-    return Candidates(words.language, terms, priors, {"ngram_counts": ngrams.drop("candidate")})
+    return Candidates(words.language, terms, priors, ngrams.evidence)
 
 
 def _with_seeds_terms(job: Job, language: Language, learned: pl.Series, keep_topics: bool) -> pl.DataFrame:

@@ -10,9 +10,9 @@ from scipy import sparse
 from lexdb.classify.classifier import Classifier
 from lexdb.classify.matcher import Matches
 from lexdb.errors import LexdbError, quoted
-from lexdb.learn.candidates import Candidates
+from lexdb.learn.fit.candidates import Candidates
+from lexdb.learn.fit.logistic import Problem, Solution
 from lexdb.learn.job import Job
-from lexdb.learn.logistic import Problem, Solution
 from lexdb.model.classes import NEUTRAL, class_numbers
 from lexdb.model.snapshot import Snapshot
 from lexdb.text.jit import Array

@@ -4,24 +4,24 @@ import os
 from typing import TYPE_CHECKING
 
 from lexdb import forks as forks  # it must be watching before any fork
+from lexdb.deferred import deferred
 from lexdb.errors import LexdbError
 from lexdb.version import VERSION as __version__
 
 if TYPE_CHECKING:
-    from lexdb.api.database import Database
+    from lexdb.api import database as _database
     from lexdb.classify.lexicon import Scorer
+else:
+    _database = deferred("lexdb.api.database")
 
 __all__ = ["LexdbError", "__version__", "connect", "load"]
 
 
-# The imports wait until they are needed: together they take a second, and `lexdb --help` needs none.
 def connect(
     path: str | os.PathLike[str] | None = None, *, threads: int | None = None, memory_limit: str | None = None
-) -> "Database":
+) -> "_database.Database":
     """The store at `path`, else $LEXDB_DB, else ./lexdb.duckdb. The file is open only while a method runs."""
-    from lexdb.api.database import Database
-
-    return Database(path, threads=threads, memory_limit=memory_limit)
+    return _database.Database(path, threads=threads, memory_limit=memory_limit)
 
 
 def load(lexicon: str | None = None, db: str | os.PathLike[str] | None = None) -> "Scorer":

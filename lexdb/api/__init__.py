@@ -1,1 +1,1 @@
-"""The Python API: one method for each command. Heavy imports wait inside the methods that need them."""
+"""The Python API: a function for each command, given a `Context`. `Database` has them as its methods."""

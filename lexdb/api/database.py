@@ -1,21 +1,69 @@
 """The object that `lexdb.connect` returns."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any, Self
 
-from lexdb.api.auditing import Auditing
-from lexdb.api.catalogue import Catalogue
-from lexdb.api.editing import Editing
-from lexdb.api.ingesting import Ingesting
-from lexdb.api.querying import Querying
-from lexdb.api.reporting import Reporting
-from lexdb.api.scoring import Scoring
+from lexdb.api.context import Context
+from lexdb.deferred import deferred
 from lexdb.forks import require_polars
 
+if TYPE_CHECKING:
+    from lexdb.api import (
+        auditing,
+        building,
+        catalogue,
+        editing,
+        exporting,
+        ingesting,
+        measuring,
+        querying,
+        reporting,
+        scoring,
+    )
+else:
+    auditing = deferred("lexdb.api.auditing")
+    building = deferred("lexdb.api.building")
+    catalogue = deferred("lexdb.api.catalogue")
+    editing = deferred("lexdb.api.editing")
+    exporting = deferred("lexdb.api.exporting")
+    ingesting = deferred("lexdb.api.ingesting")
+    measuring = deferred("lexdb.api.measuring")
+    querying = deferred("lexdb.api.querying")
+    reporting = deferred("lexdb.api.reporting")
+    scoring = deferred("lexdb.api.scoring")
 
-class Database(Ingesting, Scoring, Querying, Catalogue, Editing, Auditing, Reporting):
+
+class Database(Context):
     """One method for each command, with the same names and options; `import` is `import_`."""
 
-    def __getattribute__(self, name: str) -> Any:
-        if name not in ("load", "lexicon", "__class__"):  # a built-in that the parent loaded still works
-            require_polars()
-        return super().__getattribute__(name)
+    ingest = ingesting.ingest
+    score = scoring.score
+    explain = scoring.explain
+    build = building.build
+    tune = editing.tune
+    edit = editing.edit
+    evaluate = measuring.evaluate
+    coverage = measuring.coverage
+    show = auditing.show
+    diff = auditing.diff
+    report = reporting.report
+    export = exporting.export
+    import_ = catalogue.import_
+    list = catalogue.list
+    drop = catalogue.drop
+    check = catalogue.check
+    sql = querying.sql
+    register = querying.register
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        """There is nothing to close: each method opens the store and closes it."""
+
+    if not TYPE_CHECKING:  # a type checker would take it to mean that any name is a method
+
+        def __getattribute__(self, name: str) -> Any:
+            # A built-in that the parent loaded still works in a forked process.
+            if name not in ("load", "lexicon", "__class__"):
+                require_polars()
+            return super().__getattribute__(name)

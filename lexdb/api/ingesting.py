@@ -7,66 +7,94 @@ from typing import Any
 
 import polars as pl
 
-from lexdb.api.base import Commands, check_name, read_options
+from lexdb.api.arguments import Column, LabelMap, check_name
+from lexdb.api.context import Context
 from lexdb.errors import LexdbError, quoted
+from lexdb.formats.posts.labels import parse_label_map
+from lexdb.formats.reading import ReadOptions
 from lexdb.formats.sources import Paths, find_sources
 from lexdb.model.classes import LABELS
 from lexdb.progress import log
+from lexdb.store import schema
+from lexdb.store.corpora import corpus_languages
+from lexdb.store.ingesting import Ingestion
+from lexdb.store.runner import workspace
+from lexdb.store.snapshots import now
+from lexdb.store.staging import stage
 from lexdb.text.fingerprints import main_language
 from lexdb.text.language import load_language
 
 
-class Ingesting(Commands):
-    def ingest(
-        self,
-        files: Paths,
-        corpus: str,
-        *,
-        lang: str | None = None,
-        replace: bool = False,
-        append: bool = False,
-        **options: Any,
-    ) -> pl.DataFrame:
-        """Add files to a corpus, all or none. Returns each file's counts: read = stored + skipped + rejected."""
-        from lexdb.store import schema
-        from lexdb.store.corpora import corpus_languages
-        from lexdb.store.ingesting import Ingestion
-        from lexdb.store.runner import workspace
-        from lexdb.store.snapshots import now
-        from lexdb.store.staging import stage
-
-        if replace and append:
-            raise LexdbError("give --replace or --append, not both")
-        lang = lang and load_language(lang).code
-        check_name(corpus, "corpus")
-        sources, reading = find_sources(files), read_options(options)
-        with workspace(self.limits) as (_, folder):
-            to_scratch = functools.partial(stage, folder=folder, threads=self.limits.threads)
-            ingestion, known_files = Ingestion(corpus, to_scratch, replace, append), []
-            if self.store.exists():
-                with self.store.reading() as session:
-                    known_files = ingestion.known(session)
-            staged = [ingestion.prepare(source, reading, known_files) for source in sources]
-            if all(file.format and not (file.rows or file.skipped or file.rejects) for file in staged):
-                raise sources[0].error("it holds no rows")
-            with self.store.writing() as session:
-                known = corpus_languages(session).get(corpus)
-                if known is None:
-                    lang = lang or main_language(sum((file.scripts for file in staged), Counter[int]()))
-                    session.core.execute(schema.corpora.insert().values(name=corpus, lang=lang, created_at=now()))
-                elif lang not in (None, known):
-                    raise LexdbError(f"corpus {quoted(corpus)} is {known}, not {lang}; ingest into another --corpus")
-                summaries = ingestion.store(session, staged)
-                overruled = replace and session.sql.frame("ingest/overruled_labels", corpus=corpus).item()
-        for summary in summaries:
-            log.info("%s", _sentence(summary))
-            for line in _details(summary):
-                log.info("  %s", line)
-        if overruled:
-            log.warning(
-                "%s", f"Tweets whose label overrules an earlier file's: {overruled:,} (see the table shared_rows)"
-            )
-        return pl.DataFrame(summaries)
+def ingest(
+    db: Context,
+    files: Paths,
+    corpus: str,
+    *,
+    lang: str | None = None,
+    replace: bool = False,
+    append: bool = False,
+    text_column: Column = None,
+    id_column: Column = None,
+    time_column: Column = None,
+    label_column: Column = None,
+    label_map: LabelMap = None,
+    no_labels: bool = False,
+    date_order: str | None = None,
+    no_header: bool = False,
+    encoding: str | None = None,
+    input_format: str | None = None,
+    separator: str | None = None,
+    sheet: str | None = None,
+    skip_bad: bool = False,
+    verbatim: bool = False,
+) -> pl.DataFrame:
+    """Add files to a corpus, all or none. Returns each file's counts: read = stored + skipped + rejected."""
+    if replace and append:
+        raise LexdbError("give --replace or --append, not both")
+    lang = lang and load_language(lang).code
+    check_name(corpus, "corpus")
+    sources = find_sources(files)
+    reading = ReadOptions(
+        text_column=text_column,
+        id_column=id_column,
+        time_column=time_column,
+        label_column=label_column,
+        label_map=parse_label_map(label_map),
+        no_labels=no_labels,
+        date_order=date_order,
+        no_header=no_header,
+        encoding=encoding,
+        input_format=input_format,
+        separator=separator,
+        sheet=sheet,
+        skip_bad=skip_bad,
+        verbatim=verbatim,
+    )
+    with workspace(db.limits) as (_, folder):
+        to_scratch = functools.partial(stage, folder=folder, threads=db.limits.threads)
+        ingestion, known_files = Ingestion(corpus, to_scratch, replace, append), []
+        if db.store.exists():
+            with db.store.reading() as session:
+                known_files = ingestion.known(session)
+        staged = [ingestion.prepare(source, reading, known_files) for source in sources]
+        if all(file.format and not (file.rows or file.skipped or file.rejects) for file in staged):
+            raise sources[0].error("it holds no rows")
+        with db.store.writing() as session:
+            known = corpus_languages(session).get(corpus)
+            if known is None:
+                lang = lang or main_language(sum((file.scripts for file in staged), Counter[int]()))
+                session.core.execute(schema.corpora.insert().values(name=corpus, lang=lang, created_at=now()))
+            elif lang not in (None, known):
+                raise LexdbError(f"corpus {quoted(corpus)} is {known}, not {lang}; ingest into another --corpus")
+            summaries = ingestion.store(session, staged)
+            overruled = replace and session.sql.frame("ingest/overruled_labels", corpus=corpus).item()
+    for summary in summaries:
+        log.info("%s", _sentence(summary))
+        for line in _details(summary):
+            log.info("  %s", line)
+    if overruled:
+        log.warning("%s", f"Tweets whose label overrules an earlier file's: {overruled:,} (see the table shared_rows)")
+    return pl.DataFrame(summaries)
 
 
 def _sentence(summary: dict[str, Any]) -> str:
@@ -84,4 +112,5 @@ def _details(summary: dict[str, Any]) -> Iterator[str]:
     if summary["labels_filled"]:
         yield f"Stored tweets that had no label and took this file's: {summary['labels_filled']:,}"
     if summary["ids_reused"]:
-        yield f"Stored as new, though the corpus has their ids with another text, time or label: {summary['ids_reused']:,}"
+        how = "Stored as new, though the corpus has their ids with another text, time or label"
+        yield f"{how}: {summary['ids_reused']:,}"

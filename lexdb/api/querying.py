@@ -1,83 +1,87 @@
 """`sql`, and `sentiment()` for any DuckDB connection."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from typing import Any
 
+import duckdb
 import polars as pl
 
-from lexdb.api.base import Commands, parse_reference
+from lexdb.api.arguments import output_path
+from lexdb.api.context import Context, parse_reference
 from lexdb.builtin import is_builtin
 from lexdb.classify.functions import add_functions
 from lexdb.classify.lexicon import Lexicon
 from lexdb.errors import LexdbError
-from lexdb.formats.output.paths import PathLike, check_output
+from lexdb.formats.output.paths import PathLike
+from lexdb.formats.output.query_results import result_frames, with_holdable_types
 from lexdb.formats.output.writers import output_format, write_frames
+from lexdb.store.borrowed import BorrowedStore
+from lexdb.store.runner import BATCH_ROWS, arrow_frames, workspace
+from lexdb.store.snapshots import read_snapshot
 
 _PIVOT_STEPS = ("CREATE", "SET", "TRANSACTION")
 
 
-class Querying(Commands):
-    def sql(
-        self, query: str, *, output: PathLike | None = None, format: str | None = None, verbatim: bool = False
-    ) -> pl.DataFrame | None:
-        """Run one read-only query. With `output` ("-" is standard output) its rows are streamed there."""
-        if output is None:
-            return pl.concat(self._rows(query, printing=False), how="vertical_relaxed")
-        path = None if output == "-" else check_output(output, self.path)
-        if path and path.exists() and path.name in query:
-            raise LexdbError(
-                f"{path}: the query reads this file, and writing here would overwrite it; choose another output"
-            )
-        kind = output_format(path, format)
-        write_frames(self._rows(query, printing=kind != "parquet"), path, kind, verbatim)
-        return None
+def sql(
+    db: Context, query: str, *, output: PathLike | None = None, format: str | None = None, verbatim: bool = False
+) -> pl.DataFrame | None:
+    """Run one read-only query. With `output` ("-" is standard output) its rows are streamed there."""
+    if output is None:
+        return pl.concat(_rows(db, query, printing=False), how="vertical_relaxed")
+    path = output_path(output, db.path)
+    if path and path.exists() and path.name in query:
+        raise LexdbError(
+            f"{path}: the query reads this file, and writing here would overwrite it; choose another output"
+        )
+    kind = output_format(path, format)
+    write_frames(_rows(db, query, printing=kind != "parquet"), path, kind, verbatim)
+    return None
 
-    def register(self, connection: Any) -> None:
-        """Add `sentiment(text, 'lexicon')` and `sentiment_label(text, 'lexicon')` to a DuckDB connection.
 
-        A name keeps the version that it had when a query first used it. Register again to take up newer ones.
-        """
-        from lexdb.store.borrowed import BorrowedStore
-        from lexdb.store.snapshots import read_snapshot
+def register(db: Context, connection: Any) -> None:
+    """Add `sentiment(text, 'lexicon')` and `sentiment_label(text, 'lexicon')` to a DuckDB connection.
 
-        borrowed = BorrowedStore.find(connection, self.path)
+    A name keeps the version that it had when a query first used it. Register again to take up newer ones.
+    """
+    add_functions(connection, _loader(db, connection, []))
 
-        def load(reference: str) -> Lexicon:
+
+def _loader(db: Context, connection: Any, refusals: list[LexdbError]) -> Callable[[str], Lexicon]:
+    """DuckDB turns an error inside a function into its own, so each of lexdb's is also added to `refusals`."""
+    borrowed = BorrowedStore.find(connection, db.path)
+
+    def load(reference: str) -> Lexicon:
+        try:
             name, version = parse_reference(reference)
-            if borrowed is None or (is_builtin(name, version)):
-                return self.lexicon(reference)
+            if borrowed is None or is_builtin(name, version):
+                return db.lexicon(reference)
             with borrowed.reading() as session:
                 return Lexicon(read_snapshot(session, name, version))
+        except LexdbError as error:
+            refusals.append(error)
+            raise
 
-        add_functions(connection, load)
+    return load
 
-    def _rows(self, query: str, printing: bool) -> Iterator[pl.DataFrame]:
-        import duckdb
 
-        from lexdb.formats.output.query_results import result_frames, with_holdable_types
-        from lexdb.store.runner import BATCH_ROWS, arrow_frames, workspace
-
-        with ExitStack() as held:
-            exists = self.store.exists()
-            sql = (
-                held.enter_context(self.store.reading()).sql
-                if exists
-                else held.enter_context(workspace(self.limits))[0]
-            )
-            try:
-                _refuse_writes(sql.connection.extract_statements(query))
-                self.register(sql.connection)
-                relation = sql.connection.sql(query)
-                batches = arrow_frames(with_holdable_types(relation, printing).to_arrow_reader(BATCH_ROWS))
-                yield from result_frames(batches, relation.columns)
-            except (duckdb.Error, OSError) as error:
-                if isinstance(error, duckdb.InterruptException):
-                    raise
-                if not exists and isinstance(error, duckdb.CatalogException):
-                    self.store.require()
-                lines = str(error).partition("\n\n")[0].splitlines()[:2]
-                raise LexdbError(" ".join(lines).rpartition("LexdbError: ")[2]) from None
+def _rows(db: Context, query: str, printing: bool) -> Iterator[pl.DataFrame]:
+    with ExitStack() as held:
+        exists, refusals = db.store.exists(), list[LexdbError]()
+        sql = held.enter_context(db.store.reading()).sql if exists else held.enter_context(workspace(db.limits))[0]
+        try:
+            _refuse_writes(sql.connection.extract_statements(query))
+            add_functions(sql.connection, _loader(db, sql.connection, refusals))
+            relation = sql.connection.sql(query)
+            batches = arrow_frames(with_holdable_types(relation, printing).to_arrow_reader(BATCH_ROWS))
+            yield from result_frames(batches, relation.columns)
+        except (duckdb.Error, OSError) as error:
+            if isinstance(error, duckdb.InterruptException):
+                raise
+            if not exists and isinstance(error, duckdb.CatalogException):
+                db.store.require()
+            lines = str(error).partition("\n\n")[0].splitlines()[:2]
+            raise refusals[0] if refusals else LexdbError(" ".join(lines)) from None
 
 
 def _refuse_writes(statements: list[Any]) -> None:

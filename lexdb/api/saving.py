@@ -5,59 +5,67 @@ from contextlib import suppress
 
 import polars as pl
 
-from lexdb.api.base import Commands, check_name
-from lexdb.builtin import BUILTIN_NAMES
+from lexdb.api.arguments import check_name
+from lexdb.api.context import Context, parse_reference
+from lexdb.builtin import is_builtin
 from lexdb.classify.lexicon import Lexicon
+from lexdb.evaluate.lessons import record_lessons
 from lexdb.model.snapshot import Snapshot
 from lexdb.progress import log
+from lexdb.store.connection import Session
+from lexdb.store.snapshots import has_snapshot, keep_builtin, save_snapshot, versions_of
 
 
-class Saving(Commands):
-    def _revise(
-        self,
-        lexicon: str | Lexicon,
-        name: str | None,
-        change: Callable[[Lexicon], Snapshot | None],
-        tuning: pl.DataFrame | None = None,
-    ) -> Lexicon:
-        """Save a changed lexicon. If its name moves on meanwhile, the change is made again, to the newer version."""
-        while True:
-            parent = self.lexicon(lexicon)
-            new_name = check_name(name or parent.name)
-            snapshot = change(parent)
-            if snapshot is None:
-                return parent
-            with suppress(_OvertakenError):
-                return self._save(snapshot, new_name, None, tuning, parent, on_latest=lexicon == new_name)
-            log.info("%s has a newer version now; starting again from that", new_name)
+def revise(
+    db: Context,
+    lexicon: str | Lexicon,
+    name: str | None,
+    change: Callable[[Lexicon], Snapshot | None],
+    tuning: pl.DataFrame | None = None,
+) -> Lexicon:
+    """Save a changed lexicon. If its name moves on meanwhile, the change is made again, to the newer version."""
+    while True:
+        parent = db.lexicon(lexicon)
+        new_name = check_name(name or parent.name)
+        snapshot = change(parent)
+        if snapshot is None:
+            return parent
+        with suppress(_OvertakenError):
+            return save(db, snapshot, new_name, None, tuning, parent, on_latest=lexicon == new_name)
+        log.info("%s has a newer version now; starting again from that", new_name)
 
-    def _save(
-        self,
-        snapshot: Snapshot,
-        name: str,
-        evidence: dict[str, pl.DataFrame] | None = None,
-        tuning: pl.DataFrame | None = None,
-        parent: Lexicon | None = None,
-        on_latest: bool = False,
-    ) -> Lexicon:
-        from lexdb.evaluate.lessons import record_lessons
-        from lexdb.store.snapshots import save_snapshot, versions_of
 
-        origin = snapshot.provenance.parent or ""
-        origin_name = origin.partition("@")[0]
-        builtin = self.lexicon(origin_name) if origin_name in BUILTIN_NAMES else None
-        with self.store.writing() as session:
-            latest = f"{name}@{max(versions_of(session, name), default=0)}"
-            if on_latest and latest != origin:
-                raise _OvertakenError
-            if builtin is not None:
-                self._keep(session, builtin)
-            saved = Lexicon(save_snapshot(session, snapshot, name, evidence))
-            record_lessons(session, saved.snapshot, None if parent is None else parent.snapshot, tuning)
-        log.info("%s: %s entries, hash %s", saved.reference, f"{len(saved):,}", saved.content_hash)
-        if origin_name == name and latest not in (origin, f"{name}@0"):
-            log.warning("%s is made from %s, so it lacks what %s changed", saved.reference, origin, latest)
-        return saved
+def save(
+    db: Context,
+    snapshot: Snapshot,
+    name: str,
+    evidence: dict[str, pl.DataFrame] | None = None,
+    tuning: pl.DataFrame | None = None,
+    parent: Lexicon | None = None,
+    on_latest: bool = False,
+) -> Lexicon:
+    origin = snapshot.provenance.parent or ""
+    origin_name, origin_version = parse_reference(origin) if origin else ("", None)
+    builtin = db.lexicon(origin) if is_builtin(origin_name, origin_version) else None
+    with db.store.writing() as session:
+        latest = f"{name}@{max(versions_of(session, name), default=0)}"
+        if on_latest and latest != origin:
+            raise _OvertakenError
+        if builtin is not None:
+            keep(session, builtin)
+        saved = Lexicon(save_snapshot(session, snapshot, name, evidence))
+        record_lessons(session, saved.snapshot, None if parent is None else parent.snapshot, tuning)
+    log.info("%s: %s entries, hash %s", saved.reference, f"{len(saved):,}", saved.content_hash)
+    if origin_name == name and latest not in (origin, f"{name}@0"):
+        log.warning("%s is made from %s, so it lacks what %s changed", saved.reference, origin, latest)
+    return saved
+
+
+def keep(session: Session, lexicon: Lexicon) -> bool:
+    """Make sure that the store has the snapshot which a result will name; False if it is another store's."""
+    if is_builtin(lexicon.name, lexicon.version):
+        keep_builtin(session, lexicon.snapshot)
+    return has_snapshot(session, lexicon.snapshot)
 
 
 class _OvertakenError(Exception):

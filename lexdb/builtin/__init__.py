@@ -30,16 +30,16 @@ _PUBLISHED = {
         "The VADER lexicon, by C. J. Hutto and Eric Gilbert (2014); MIT",
     ),
 }
-_RELEASED = sorted(
+RELEASED = sorted(
     [(name, int(version)) for name, version in (file.stem.split("@") for file in _FOLDER.glob("*@*.csv"))]
     + [(name, 1) for name in _PUBLISHED]
 )
-LATEST_VERSIONS = dict(_RELEASED)
+LATEST_VERSIONS = dict(RELEASED)
 BUILTIN_NAMES = tuple(LATEST_VERSIONS)
 
 
 def is_builtin(name: str, version: int | None = None) -> bool:
-    return (name, version) in _RELEASED if version is not None else name in LATEST_VERSIONS
+    return (name, version) in RELEASED if version is not None else name in LATEST_VERSIONS
 
 
 def load_builtin(name: str, version: int | None = None) -> Lexicon:

@@ -8,6 +8,7 @@ import sys
 from contextlib import suppress
 from typing import TextIO
 
+from lexdb.cli.app import app
 from lexdb.errors import LexdbError, harmless
 from lexdb.progress import log
 
@@ -22,8 +23,6 @@ class _ToStderr(logging.Handler):
 
 def main() -> None:
     """The one error boundary."""
-    from lexdb.cli.app import app
-
     # Imports make a million objects and no garbage; the default threshold would walk them over and over.
     gc.set_threshold(200_000)
     log.addHandler(_ToStderr())

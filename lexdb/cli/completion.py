@@ -1,21 +1,25 @@
-"""Shell completion of the store's names."""
+"""Shell completion of the names of corpora and lexica."""
+
+from typing import TYPE_CHECKING
 
 import typer
 
 import lexdb
+from lexdb.deferred import deferred
+
+if TYPE_CHECKING:
+    from lexdb.api import names
+else:
+    names = deferred("lexdb.api.names")
 
 
 def corpora(ctx: typer.Context, incomplete: str) -> list[str]:
-    return sorted(_stored(ctx, "corpus"))
+    return _names(ctx, "corpus")
 
 
 def lexica(ctx: typer.Context, incomplete: str) -> list[str]:
-    from lexdb.builtin import BUILTIN_NAMES
-
-    return sorted(_stored(ctx, "snapshot") if "@" in incomplete else {*BUILTIN_NAMES, *_stored(ctx, "lexicon")})
+    return _names(ctx, "snapshot" if "@" in incomplete else "lexicon")
 
 
-def _stored(ctx: typer.Context, kind: str) -> list[str]:
-    from lexdb.api.names import stored_names
-
-    return stored_names(lexdb.connect(ctx.params.get("db") or ctx.find_root().params.get("db")).path, kind)
+def _names(ctx: typer.Context, kind: str) -> list[str]:
+    return names.known_names(lexdb.connect(ctx.params.get("db") or ctx.find_root().params.get("db")).path, kind)

@@ -1,19 +1,19 @@
-"""Output that is more than rows: a coloured sentence, and results of several tables."""
+"""Printing results: rows, several tables at once, and a coloured sentence."""
 
 import json
 import sys
-from typing import TYPE_CHECKING
+from pathlib import Path
 
-from lexdb.cli.options import Printer
+import polars as pl
+from rich.console import Console
+from rich.text import Text
+
+from lexdb.api.arguments import output_path
+from lexdb.classify.explanation import Span
+from lexdb.classify.lexicon import Sentiment
 from lexdb.errors import LexdbError, harmless, listed, quoted
+from lexdb.formats.output.writers import destination, output_format, write_all, write_frames
 from lexdb.progress import log
-
-if TYPE_CHECKING:
-    import polars as pl
-
-    from lexdb.api.database import Database
-    from lexdb.classify.explanation import Span
-    from lexdb.classify.lexicon import Sentiment
 
 _STYLES = {
     **{"positive": "bold green", "negative": "bold red", "neutral": "bold"},
@@ -21,10 +21,7 @@ _STYLES = {
 }
 
 
-def print_highlighted(spans: "list[Span]", sentiment: "Sentiment | None") -> None:
-    from rich.console import Console
-    from rich.text import Text
-
+def print_highlighted(spans: list[Span], sentiment: Sentiment | None) -> None:
     console = Console(highlight=False)
     console.print(Text.assemble(*((harmless(it.text), _STYLES[it.part] + " underline" * it.negated) for it in spans)))
     if sentiment:
@@ -32,17 +29,23 @@ def print_highlighted(spans: "list[Span]", sentiment: "Sentiment | None") -> Non
         console.print(Text.assemble(verdict, (f" by {sentiment.lexicon}\n", "dim")))
 
 
-class PartsPrinter(Printer):
-    """Several named tables: a page to read, one JSON object, or in the other formats one table."""
+def upright(rows: pl.DataFrame) -> pl.DataFrame:
+    """Thirty figures fit a terminal as rows, and not as columns."""
+    rows = rows.unique(["lexicon", "corpus"], keep="first", maintain_order=True)
+    names = [f"{lexicon}\n{corpus}" for lexicon, corpus in rows.select("lexicon", "corpus").rows()]
+    return rows.drop("lexicon", "corpus").transpose(include_header=True, header_name="figure", column_names=names)
 
-    def __init__(self, database: "Database", output: str | None, format: str | None, verbatim: bool, part: str | None):
-        as_page = format is None and part is None and output in (None, "-")
-        super().__init__(database, output, "table" if as_page else format, verbatim)
-        self._part = part
 
-    def print_parts(self, parts: "dict[str, pl.DataFrame]", most_rows: int | None = None) -> None:
-        from lexdb.formats.output.writers import destination, write_all
+class Printer:
+    def __init__(self, store: Path, output: str | None, format: str | None, verbatim: bool, part: str | None) -> None:
+        self.path = output_path(output, store)
+        self.kind, self._verbatim, self._part = output_format(self.path, format), verbatim, part
 
+    def print(self, rows: pl.DataFrame) -> None:
+        write_frames([rows], self.path, self.kind, self._verbatim)
+
+    def print_parts(self, parts: dict[str, pl.DataFrame], most_rows: int | None = None) -> None:
+        """Several named tables: a page to read, one JSON object, or in the other formats one table."""
         if self._part is not None:
             if self._part not in parts:
                 raise LexdbError(f"--part: there is no {quoted(self._part)} here. Choose from {listed(parts)}")
@@ -60,7 +63,7 @@ class PartsPrinter(Printer):
             if others:
                 log.info("That is the %s table; --part gives %s", quoted(first), listed(others))
 
-    def _print_section(self, name: str, rows: "pl.DataFrame", most_rows: int | None) -> None:
+    def _print_section(self, name: str, rows: pl.DataFrame, most_rows: int | None) -> None:
         shown = rows[:most_rows]
         if name == "about":  # plain lines, so that a hash or a citation can be copied whole
             _say("\n".join(f"{fact:<12}" + value.replace("\n", "\n" + " " * 12) for fact, value in rows.rows()))

@@ -27,14 +27,13 @@ from lexdb.formats.output.paths import PathLike, check_output
 from lexdb.formats.output.writers import json_lines, output_format, write_frames
 from lexdb.formats.posts.columns import LANGUAGE_NAMES
 from lexdb.formats.posts.tweet_file import conformed, merged_schema
-from lexdb.formats.sources import Paths, Source, format_suffix
+from lexdb.formats.reading import ReadOptions
+from lexdb.formats.scoring import score_files, summary, tallied
+from lexdb.formats.sources import Paths, format_suffix
 from lexdb.formats.tables.headers import plain_name
 from lexdb.progress import log
 from lexdb.spark.reading import InputFile, map_files, path_names, record_batches
 from lexdb.spark.session import hadoop_path, spark_session, without_passwords
-
-# The local engine's results for one file, for an output format. It adds its counts to the tally.
-ScoreFile = Callable[[Source, Counter[str], str | None], Iterator[pl.DataFrame]]
 
 # A batch travels as one value, because the output's columns are not known until every file has been read.
 _BATCHES = pa.schema({"file": pa.int64(), "number": pa.int64(), "about": pa.binary(), "rows": pa.binary()})
@@ -71,13 +70,13 @@ def score_frame(frame: DataFrame, lexicon: Scorer | None = None, text_column: st
 
 
 def score_paths(
-    score_file: ScoreFile,
+    scorer: Scorer,
     files: Paths | None,
+    options: ReadOptions,
     output: PathLike | None,
     format: str | None,
-    verbatim: bool,
     master: str | None,
-) -> tuple[pl.DataFrame | None, Counter[str]]:
+) -> pl.DataFrame | None:
     """Executors write Parquet and JSON Lines, as a new folder. Anything else comes through the driver."""
     names = path_names(files or ())
     target = None if output in (None, "-") else os.fspath(output)
@@ -94,33 +93,35 @@ def score_paths(
             shown = without_passwords(target)
             raise LexdbError(f"{shown}: it exists, and --engine spark overwrites nothing; choose another -o")
         file = check_output(target) if target and not folder else None
-        shared = spark.sparkContext.broadcast(score_file)
-        batches = map_files(spark, names, lambda it: _packed(shared.value, it, as_json), _BATCHES)
+        shared = spark.sparkContext.broadcast(scorer)
+        batches = map_files(spark, names, lambda it: _packed(shared.value, it, options, as_json), _BATCHES)
         try:
             schema, tally = _survey(batches.persist(StorageLevel.DISK_ONLY))
             parts = batches.where("rows IS NOT NULL").repartitionByRange(1 + tally.total() // PART_ROWS, *_ORDER)
             ordered = parts.sortWithinPartitions(*_ORDER).select("rows")
             frames = _collected(ordered, None if as_json else schema)
-            if not kind:
-                return pl.concat(frames), tally
-            if not folder:
-                write_frames(frames, file, kind, verbatim)
-            elif as_json:
+            results = None if kind else pl.concat(frames)
+            if kind and not folder:
+                write_frames(frames, file, kind, options.verbatim)
+            elif folder and as_json:
                 _write_json_lines(ordered, storage, path)
-            else:
+            elif folder:
                 _write_parquet(ordered, schema, f"{path}")
-            return None, tally
+            log.info("%s", summary(tally))
+            return results
         finally:
             batches.unpersist()
             shared.destroy()
 
 
-def _packed(score_file: ScoreFile, file: InputFile, kind: str | None) -> Iterator[pa.RecordBatch]:
+def _packed(scorer: Scorer, file: InputFile, options: ReadOptions, kind: str | None) -> Iterator[pa.RecordBatch]:
     """A row for each batch of results, and a last one with the file's columns, its counts and what was logged."""
     tally, schema, logged = Counter[str](), pl.Schema(), BufferingHandler(sys.maxsize)
     log.setLevel(logging.INFO)
     log.handlers = [logged]  # an executor's Python runs one task at a time
-    for number, frame in enumerate(score_file(file, tally, kind)):
+    for number, frame in enumerate(
+        tallied(score_files(scorer, [file], options, tally, kind, 1), tally, with_bar=False)
+    ):
         schema = merged_schema([schema, frame.schema])
         row = {"file": file.number, "number": number, "rows": pickle.dumps(frame)}
         yield pa.RecordBatch.from_pylist([row], _BATCHES)

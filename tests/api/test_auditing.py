@@ -6,6 +6,7 @@ import stores
 import synthetic
 
 from lexdb import LexdbError
+from lexdb.api.saving import save
 
 
 def test_show_needs_no_store_for_a_built_in(db):
@@ -61,7 +62,7 @@ def test_a_term_does_not_vouch_for_itself(db):
 def test_graph_neighbours(db):
     saved = stores.lexicon(db, {"good": 2, "fine": 1})
     edges = pl.DataFrame({"term": "good", "neighbour": ["odd", "fine"], "similarity": [0.4, 0.9]})
-    db._save(saved.snapshot, "graph", {"graph_edges": edges})
+    save(db, saved.snapshot, "graph", {"graph_edges": edges})
     assert db.show("graph", "Good")["neighbours"].rows() == [("fine", 0.9, 1), ("odd", 0.4, None)]
 
 

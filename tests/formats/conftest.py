@@ -3,18 +3,19 @@ from pathlib import Path
 import polars as pl
 import pytest
 
-from lexdb.api.base import read_options
+from lexdb.formats.posts.labels import parse_label_map
 from lexdb.formats.posts.tweet_file import TweetFile
+from lexdb.formats.reading import ReadOptions
 from lexdb.formats.sources import Source
 
 
 class Read:
     """A file as `ingest` would store it."""
 
-    def __init__(self, name, content=None, **options):
+    def __init__(self, name, content=None, label_map=None, **options):
         if content is not None:
             Path(name).write_bytes(content.encode() if isinstance(content, str) else content)
-        file = TweetFile(Source(Path(name)), read_options(options))
+        file = TweetFile(Source(Path(name)), ReadOptions(label_map=parse_label_map(label_map), **options))
         batches = list(file.for_storing())
         self.columns = file.columns
         frames = [rows.frame.with_columns(line=rows.lines) for rows in batches if len(rows.frame)]

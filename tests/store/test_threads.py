@@ -14,24 +14,26 @@ import stores
 
 import lexdb
 from lexdb import LexdbError
+from lexdb.api import saving
 from lexdb.store import connection
 from lexdb.store.turns import turn_at
 
 # Each process has read its parent before any of them saves.
 EDIT_TOGETHER = """
 import sys, lexdb
+from lexdb.api import saving
 from lexdb.store import connection
 connection.LOCK_WAIT_SECONDS = 120
 db = lexdb.connect()
-save = db._save
+save = saving.save
 
 def after_the_others(*arguments, **options):
-    db._save = save
+    saving.save = save
     print(flush=True)
     input()
     return save(*arguments, **options)
 
-db._save = after_the_others
+saving.save = after_the_others
 db.edit("small", term={sys.argv[1]: 1})
 """
 
@@ -85,10 +87,10 @@ def test_a_thread_never_waits_for_itself(db):
         pass
 
 
-def test_edits_and_tuning_in_threads_all_reach_the_latest_version(db):
+def test_edits_and_tuning_in_threads_all_reach_the_latest_version(db, monkeypatch):
     stores.lexicon(db, {"good": 2, "bad": -2, "ok": 0.7})
     stores.corpus(db, text=["good", "bad", "ok", "ok then"], label=["positive", "negative", "neutral", "neutral"])
-    together, save, waited = threading.Barrier(3), db._save, threading.local()
+    together, save, waited = threading.Barrier(3), saving.save, threading.local()
 
     def after_the_others(*arguments, **options):
         if not getattr(waited, "already", False):
@@ -97,7 +99,7 @@ def test_edits_and_tuning_in_threads_all_reach_the_latest_version(db):
         return save(*arguments, **options)
 
     assert db.lexicon("small").score_text("ok").label == "positive"
-    db._save = after_the_others
+    monkeypatch.setattr(saving, "save", after_the_others)
     edits = [partial(db.edit, "small", term={term: 1}) for term in ("zzaa", "zzbb")]
     assert sorted(it.version for it in at_once(*edits, partial(db.tune, "small", "c"))) == [2, 3, 4]
     latest = db.lexicon("small")

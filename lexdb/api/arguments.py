@@ -1,0 +1,46 @@
+"""The types and checks of options that several commands take."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from lexdb.builtin import is_builtin
+from lexdb.errors import LexdbError, quoted
+from lexdb.formats.output.paths import PathLike, check_output
+
+Names = str | Iterable[str]
+Column = str | int | None  # a name, or a number from 1
+LabelMap = str | Mapping[Any, Any] | None
+
+
+def as_names(names: Names) -> list[str]:
+    return [names] if isinstance(names, str) else list(dict.fromkeys(names))
+
+
+def check_name(name: str, kind: str = "lexicon") -> str:
+    if not name.strip() or not name.isprintable() or len(name) > 200 or (kind == "lexicon" and "@" in name):
+        raise LexdbError(
+            f"{quoted(name)} cannot name a {kind}: use up to 200 printable characters, and no @ for a lexicon"
+        )
+    if kind == "lexicon" and is_builtin(name):
+        raise LexdbError(f"{quoted(name)} is a built-in lexicon's name; give yours another with --name")
+    return name
+
+
+def check_top(top: int) -> int:
+    if not 1 <= top <= 10**9:
+        raise LexdbError("--top must be from 1 to 1,000,000,000")
+    return top
+
+
+def output_path(output: PathLike | None, store: Path, inputs: Iterable[Path | int] = ()) -> Path | None:
+    """The file to write, if it is safe to. None for no output, and for "-", which is standard output."""
+    return None if output in (None, "-") else check_output(output, store, inputs)
+
+
+def uses_spark(engine: str, master: str | None) -> bool:
+    if engine not in ("local", "spark"):
+        raise LexdbError(f"--engine must be local or spark, not {quoted(engine)}")
+    if master and engine != "spark":
+        raise LexdbError("--master is Spark's; add --engine spark")
+    return engine == "spark"

@@ -1,0 +1,62 @@
+"""Stored corpora, as several commands read them."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from lexdb.api.context import Context
+from lexdb.classify.lexicon import Lexicon
+from lexdb.classify.scoring import in_languages
+from lexdb.evaluate.coverage import coverage
+from lexdb.evaluate.lessons import Overlap, overlap
+from lexdb.evaluate.matched import corpus_tweets, keep_matches
+from lexdb.model.snapshot import Snapshot
+from lexdb.store.corpora import describe_corpora, labelled_tweets
+from lexdb.store.runner import Sql, workspace
+from lexdb.store.scanned import ScannedCorpus
+
+
+def labelled_in(db: Context, corpora: list[str]) -> pl.DataFrame:
+    with db.store.reading() as session:
+        return labelled_tweets(session, corpora)
+
+
+def described_in(db: Context, corpora: list[str]) -> dict[str, dict[str, Any]]:
+    with db.store.reading() as session:
+        return {it["name"]: it for it in describe_corpora(session, corpora)}
+
+
+def overlap_of(db: Context, snapshots: list[Snapshot], corpora: list[str]) -> Overlap:
+    with db.store.reading() as session:
+        return overlap(session, snapshots, corpora)
+
+
+def coverage_of(db: Context, lexicon: Lexicon, corpora: list[str]) -> dict[str, Any]:
+    with scanned_for(db, corpora, lexicon) as scanned:
+        return coverage(lexicon.classifier, scanned)
+
+
+def match_corpora(
+    db: Context, sql: Sql, folder: Path, corpora: list[str], lexica: dict[str, Lexicon], by: str | None = None
+) -> None:
+    """Give `sql` each lexicon's tables, under its key as their prefix, from one reading of the store."""
+    with db.store.reading() as session:
+        describe_corpora(session, corpora)
+        for prefix, lexicon in lexica.items():
+            tweets = corpus_tweets(session, corpora, by)
+            keep_matches(lexicon.classifier, tweets, sql, folder, db.limits.threads, prefix)
+
+
+@contextmanager
+def scanned_for(db: Context, corpora: list[str], lexicon: Lexicon) -> Iterator[ScannedCorpus]:
+    """Every tweet with a text, noise included, as `lexicon` reads it."""
+    with workspace(db.limits) as (sql, folder):
+        with db.store.reading() as session:
+            describe_corpora(session, corpora)
+            tweets = (batch.drop_nulls("text") for batch in session.sql.batches("corpus/tweets", corpora=corpora))
+            tweets = (it.with_columns(text=in_languages(it["text"], it["lang"], lexicon.languages)) for it in tweets)
+            scanned = ScannedCorpus(tweets, lexicon.snapshot.language, sql, folder, db.limits.threads)
+        yield scanned

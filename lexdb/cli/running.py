@@ -1,0 +1,116 @@
+"""From a command's flags to its method's call, and what is done with the result."""
+
+import keyword
+import sys
+from collections.abc import Callable
+from inspect import Parameter, Signature
+from typing import TYPE_CHECKING, Any
+
+import typer
+
+import lexdb
+from lexdb.cli.flags import Flag
+from lexdb.deferred import deferred
+from lexdb.errors import LexdbError, quoted
+
+if TYPE_CHECKING:
+    from lexdb.cli import display
+else:
+    display = deferred("lexdb.cli.display")
+
+
+class Call:
+    """One use of a command. `given` holds its flags; those that the command line does not take out go to the method."""
+
+    def __init__(self, name: str, given: dict[str, Any]) -> None:
+        self.given, self._method = given, name + "_" * keyword.iskeyword(name)
+        self.database = lexdb.connect(
+            given.pop("db", None), threads=given.pop("threads", None), memory_limit=given.pop("memory_limit", None)
+        )
+
+    def result(self) -> Any:
+        return getattr(self.database, self._method)(**self.given)
+
+    def printer(self, in_parts: bool = False) -> "display.Printer":
+        """Ask for it before the result, so that a bad output is refused before anything is stored."""
+        output, format, part = (self.given.pop(it, None) for it in ("output", "format", "part"))
+        if in_parts and format is None and part is None and output in (None, "-"):
+            format = "table"
+        return display.Printer(self.database.path, output, format, self.given.pop("verbatim", False), part)
+
+
+class Command:
+    def __init__(self, help: str, *flags: Flag | tuple[Flag, ...], run: Callable[[Call], object] = Call.result) -> None:
+        self.help, self.run = help, run
+        self.flags = [flag for group in flags for flag in ([group] if isinstance(group, Flag) else group)]
+
+    def add_to(self, app: typer.Typer, name: str) -> None:
+        def invoke(context: typer.Context, **parsed: Any) -> None:
+            parsed["db"] = parsed["db"] or context.find_root().params["db"]  # it may come before the command's name
+            given = {it.keyword: it.parse(value) for it in self.flags if (value := parsed[it.keyword]) is not None}
+            try:
+                self.run(Call(name, given))
+            except BrokenPipeError:
+                raise BrokenPipeError from None  # without its errno, which Typer would turn into a failure
+
+        context = Parameter("context", Parameter.KEYWORD_ONLY, annotation=typer.Context)
+        vars(invoke)["__signature__"] = Signature([context, *(flag.parameter() for flag in self.flags)])
+        app.command(name, help=self.help)(invoke)
+
+
+def stream(call: Call) -> None:
+    """For a method that writes its own rows."""
+    call.given["output"] = call.given.get("output") or "-"
+    call.result()
+
+
+def print_rows(call: Call) -> None:
+    call.printer().print(call.result())
+
+
+def print_parts(call: Call, most_rows: int | None = None) -> None:
+    call.printer(in_parts=True).print_parts(call.result(), most_rows)
+
+
+def explain(call: Call) -> None:
+    printer, text = call.printer(), call.given["text"]
+    lexicon = call.given["lexicon"] = call.database.load(call.given.get("lexicon")).lexicon_for(text)
+    rows = call.result()
+    if printer.kind == "table" and printer.path is None and sys.stdout.isatty():
+        display.print_highlighted(lexicon.highlight(text), lexicon.score_text(text))
+    printer.print(rows)
+
+
+def evaluate(call: Call) -> None:
+    printer, rows = call.printer(), call.result()
+    printer.print(display.upright(rows) if printer.kind == "table" and not call.given["errors"] else rows)
+
+
+def diff(call: Call) -> None:
+    if "corpus" not in call.given:
+        call.given.setdefault("part", "changes")
+    print_parts(call, most_rows=15)
+
+
+def list_(call: Call) -> None:
+    printer, rows = call.printer(), call.result()
+    printer.print(rows.drop("content_hash") if printer.kind == "table" else rows)
+
+
+def drop(call: Call) -> None:
+    lexicon, corpus = call.given.get("lexicon"), call.given.get("corpus")
+    if not call.given.pop("yes") and (lexicon is None) != (corpus is None):
+        what = f"corpus {quoted(corpus)}"
+        if lexicon is not None:
+            what = quoted(lexicon) if "@" in lexicon else f"every version of {quoted(lexicon)}"
+        typer.echo(f"Drop {what} for good? [y/N] ", err=True, nl=False)
+        if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+            raise LexdbError("nothing was dropped. Answer y, or add --yes")
+    call.result()
+
+
+def check(call: Call) -> None:
+    printer, rows = call.printer(), call.result()
+    printer.print(rows)
+    if failed := rows.filter(~rows["ok"])["check"].to_list():
+        raise LexdbError(f"{call.database.path}: failed {', '.join(failed)}")

@@ -1,0 +1,104 @@
+"""Files' rows with their results beside them, and the tally of those: the same here and in a Spark task."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import nullcontext
+from dataclasses import replace
+
+import polars as pl
+
+from lexdb.classify.lexicon import Scorer
+from lexdb.classify.results import input_name
+from lexdb.errors import listed
+from lexdb.formats.posts.columns import Columns
+from lexdb.formats.posts.tweet_file import TweetFile, conformed, shared_schema
+from lexdb.formats.reading import RECORD, ReadOptions, Rows
+from lexdb.formats.sources import Source
+from lexdb.progress import log, progress
+from lexdb.resources import in_parallel
+
+MOST_REJECTS_SHOWN = 20
+
+
+def score_files(
+    scorer: Scorer, sources: list[Source], options: ReadOptions, tally: Counter[str], kind: str | None, threads: int
+) -> Iterator[pl.DataFrame]:
+    as_json = kind in ("json", "jsonl")
+    fixed_columns = kind is not None and not as_json
+    schema = shared_schema(sources, options) if fixed_columns else None
+    notes: list[str] = []
+
+    def batches() -> Iterator[tuple[Rows, Columns]]:
+        nonlocal schema
+        for source in sources:
+            file, skipped = TweetFile(replace(source, live=True), options), Counter[str]()
+            for rows, columns in file.for_scoring(as_json):
+                skipped += rows.skipped
+                _count_rejects(source, rows, tally)
+                if rows.frame.width:
+                    schema = schema or (rows.frame.schema if fixed_columns else None)
+                    if schema and (new := [name for name in rows.frame.columns if name not in schema]):
+                        raise source.error(
+                            f"a later record adds {listed(new)}, which the header lacks; use --format jsonl"
+                        )
+                    yield rows, columns
+            notes.append(f"{source}: {_taken(file.columns, skipped)}")
+            tally["skipped"] += skipped.total()
+
+    def scored(batch: tuple[Rows, Columns], threads: int = 1) -> pl.DataFrame:
+        rows, columns = batch
+        frame = rows.frame
+        results = scorer.score(columns.texts(frame), threads, marks=frame[columns.lang] if columns.lang else None)
+        if rows.extra is not None:  # JSON to JSON: values keep their types
+            return results.insert_column(0, _renamed_keys(rows.extra, frame.columns).alias(RECORD))
+        frame = conformed(frame, schema) if schema else frame
+        return frame.rename(input_name).hstack(results)
+
+    # Reading ahead would hold a live stream's answer back until its next line came.
+    if all(source.rereadable for source in sources):
+        yield from in_parallel(scored, batches(), threads)
+    else:
+        yield from (scored(batch, threads) for batch in batches())
+    for note in notes:
+        log.info("%s", note)
+
+
+def _taken(columns: Columns | None, skipped: Counter[str]) -> str:
+    reasons = ", ".join(f"{reason} {count:,}" for reason, count in skipped.most_common())
+    return (columns.described(storing=False) if columns else "no rows") + (reasons and f"; skipped: {reasons}")
+
+
+def _count_rejects(source: Source, rows: Rows, tally: Counter[str]) -> None:
+    for reject in rows.rejects:
+        tally["rejected"] += 1
+        if tally["rejected"] <= MOST_REJECTS_SHOWN:
+            log.warning("%s", source.error(f"rejected: {reject.reason}", reject.line))
+
+
+def _renamed_keys(records: pl.Series, keys: list[str]) -> pl.Series:
+    if all(input_name(key) == key for key in keys):
+        return records
+    renamed = ({input_name(key): value for key, value in json.loads(it).items()} for it in records)
+    return pl.Series([json.dumps(it, ensure_ascii=False, separators=(",", ":")) for it in renamed], dtype=pl.String)
+
+
+def tallied(frames: Iterator[pl.DataFrame], tally: Counter[str], with_bar: bool) -> Iterator[pl.DataFrame]:
+    with progress("Scoring") if with_bar else nullcontext(lambda _rows: None) as advance:
+        for frame in frames:
+            for label, count in frame["sentiment_label"].value_counts().iter_rows():
+                tally[label or "unscored"] += count
+            advance(len(frame))
+            yield frame
+
+
+def summary(tally: Counter[str]) -> str:
+    labels = ("positive", "neutral", "negative")
+    rows = sum(tally[label] for label in (*labels, "unscored"))
+    text = f"{rows:,} {'row' if rows == 1 else 'rows'}: " + ", ".join(f"{tally[label]:,} {label}" for label in labels)
+    others = {
+        "unscored": "not scored (no text, or another language or script)",
+        "skipped": "skipped that are no posts",
+        "rejected": "broken records rejected",
+    }
+    return "; ".join([text, *(f"{tally[key]:,} {words}" for key, words in others.items() if tally[key])])

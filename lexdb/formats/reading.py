@@ -1,4 +1,4 @@
-"""What every reader is told, and what it gives back."""
+"""What every reader is told, its limits, and what it gives back."""
 
 from collections import Counter
 from dataclasses import dataclass, field, replace
@@ -8,6 +8,15 @@ import polars as pl
 
 RECORD = "\0record"  # a column of whole JSON objects, which the JSON writer extends with the other columns
 NOT_UTF8 = "not UTF-8 text. Name its encoding with --encoding (often utf-16, cp1252 or cp1256)"
+NO_VALUE = ("", "na", "n/a", "nan", "nat", "null", "none")  # how a missing label or time is spelled, in any case
+NUMBER = r"[+-]?(?:[0-9]+(?:[.,][0-9]*)?|[.,][0-9]+)(?:[eE][+-]?[0-9]+)?"
+
+# Sizes far above real use, past which a reader refuses rather than exhaust the machine.
+MOST_TEXT_BYTES = 2_000_000
+MOST_RECORD_BYTES = 256_000_000  # one line, or one JSON document
+MOST_JSON_DEPTH = 200
+MOST_COLUMNS = 5_000
+SHEET_ROWS = 1 << 20  # Excel's own
 
 
 @dataclass(frozen=True)
@@ -63,6 +72,16 @@ class Rows:
 
 def line_numbers(first: int, count: int) -> pl.Series:
     return pl.int_range(first, first + count, dtype=pl.Int64, eager=True)
+
+
+def nulls(count: int) -> pl.Series:
+    return pl.repeat(None, count, dtype=pl.String, eager=True)
+
+
+def without_blanks(cells: pl.Series) -> pl.Series:
+    """Cells as trimmed text, and null where they spell a missing value."""
+    cells = cells.cast(pl.String).str.strip_chars()
+    return cells.set(cells.str.to_lowercase().is_in(NO_VALUE).fill_null(False), None)
 
 
 def printable(raw: str) -> str:

@@ -15,14 +15,16 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, cast
-
-import zstandard
+from typing import IO, Literal, cast
 
 from lexdb.errors import LexdbError, quoted
-from lexdb.formats.limits import MOST_RECORD_BYTES
-from lexdb.formats.reading import NOT_UTF8
+from lexdb.formats.reading import MOST_RECORD_BYTES, NOT_UTF8
 from lexdb.progress import log
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
@@ -80,6 +82,15 @@ class Source:
         if last := b"".join(parts).removeprefix(mark):
             yield last
 
+    def whole(self, blocks: Iterable[bytes], fix: str) -> bytes:
+        """For a layout that cannot be read a line at a time."""
+        data = bytearray()
+        for block in blocks:
+            data += block
+            if len(data) > MOST_RECORD_BYTES:
+                raise self.error(f"in this layout it is over the limit of {MOST_RECORD_BYTES:,} bytes; {fix}")
+        return bytes(data)
+
     def _as_utf8(self, encoding: str | None) -> Iterator[bytes]:
         try:
             b"a".decode(encoding or "utf-8", "ignore")
@@ -100,18 +111,25 @@ class Source:
 
     def _chunks(self) -> Iterator[bytes]:
         try:
-            compression = self.path.suffix.lower() if self.path else ""
             with self.path.open("rb") if self.path else open(sys.stdin.fileno(), "rb", closefd=False) as file:
-                if compression == ".zst":
-                    yield from _unzstd(file)
-                elif compression == ".gz":
-                    yield from _read(cast(IO[bytes], gzip.GzipFile(fileobj=file)))
+                stream = through_compression(file, self.path, "r")
+                if stream is file and self.live and not self.rereadable:
+                    yield from _arrivals(file.fileno())
                 else:
-                    yield from _arrivals(file.fileno()) if self.live and not self.rereadable else _read(file)
-        except (EOFError, zlib.error, gzip.BadGzipFile, zstandard.ZstdError) as error:
+                    yield from iter(lambda: stream.read(BLOCK_BYTES), b"")
+        except (EOFError, zlib.error, gzip.BadGzipFile, zstd.ZstdError) as error:
             raise self.error(f"the compressed data is damaged or cut off ({error})") from None
         except OSError as error:
             raise self.error(error.strerror or str(error)) from None
+
+
+def through_compression(file: IO[bytes], path: Path | None, mode: Literal["r", "w"]) -> IO[bytes]:
+    """The stream that packs or unpacks `file` as its name says, or the file itself."""
+    suffix = path.suffix.lower() if path else ""
+    if suffix == ".zst":
+        long_window = {zstd.DecompressionParameter.window_log_max.value: 31}  # Reddit's dumps need it
+        return cast(IO[bytes], zstd.ZstdFile(file, mode, options=long_window if mode == "r" else None))
+    return cast(IO[bytes], gzip.GzipFile("", mode + "b", 6, file, mtime=0)) if suffix == ".gz" else file
 
 
 def format_suffix(path: Path) -> str:
@@ -186,28 +204,6 @@ def files_of_posts(folder: Path, every_file: Iterable[Path]) -> list[Path]:
     if len(data) < len(files):
         log.info("%s: passed over %s files that hold no posts, going by their names", folder, len(files) - len(data))
     return data
-
-
-def _read(file: IO[bytes]) -> Iterator[bytes]:
-    while chunk := file.read(BLOCK_BYTES):
-        yield chunk
-
-
-def _unzstd(file: IO[bytes]) -> Iterator[bytes]:
-    # The library's stream reader takes a cut-off file for a whole one. Reddit's dumps need the long window.
-    decompressor = zstandard.ZstdDecompressor(max_window_size=1 << 31)
-    frame, pending = None, bytearray()
-    while data := file.read(1 << 11):
-        while data:
-            frame = frame or decompressor.decompressobj()
-            pending += frame.decompress(data)
-            data, frame = (frame.unused_data, None) if frame.eof else (b"", frame)
-        while len(pending) >= BLOCK_BYTES:
-            yield bytes(pending[:BLOCK_BYTES])
-            del pending[:BLOCK_BYTES]
-    if frame:
-        raise EOFError("it ends inside a frame")
-    yield bytes(pending)
 
 
 def _arrivals(descriptor: int) -> Iterator[bytes]:

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from lexdb import LexdbError
-from lexdb.formats.limits import MOST_JSON_DEPTH
+from lexdb.formats.reading import MOST_JSON_DEPTH
 
 
 def lines(*records):

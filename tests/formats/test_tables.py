@@ -11,7 +11,7 @@ import pytest
 import zstandard
 
 from lexdb import LexdbError
-from lexdb.formats.limits import MOST_COLUMNS, MOST_TEXT_BYTES
+from lexdb.formats.reading import MOST_COLUMNS, MOST_TEXT_BYTES
 from lexdb.formats.sources import find_sources
 from lexdb.formats.tables import xlsx
 

@@ -8,14 +8,13 @@ import polars as pl
 
 from lexdb.errors import listed, quoted
 from lexdb.formats.lexica.published import Written, read_published
-from lexdb.formats.limits import MOST_RECORD_BYTES
 from lexdb.formats.posts.columns import chosen_column
 from lexdb.formats.posts.labels import USUAL_LABELS
-from lexdb.formats.reading import ReadOptions
+from lexdb.formats.reading import NUMBER, ReadOptions
 from lexdb.formats.sources import FORMATS, Source, refuse_binary
 from lexdb.formats.tables.any_format import read_table
 from lexdb.formats.tables.headers import HeaderHints, plain_name
-from lexdb.formats.tables.json_syntax import Value, document_values, past
+from lexdb.formats.tables.json_syntax import Value, document_values
 from lexdb.model.snapshot import MEMBERSHIPS, NUMBERS
 from lexdb.text.scanner import without_surrogates
 
@@ -24,9 +23,8 @@ VALUE_NAMES = ("value", "score", "valence", "weight", "sentimentscore", "sentime
 POLARITY_NAMES = ("polarity", "sentiment", "label", "class", "orientation")
 MOST_VALUE = 1e6
 _SIGNS = {"positive": 1.0, "neutral": 0.0, "negative": -1.0}
-_NUMBER = re.compile(r"[+-]?(?:[0-9]+(?:[.,][0-9]*)?|[.,][0-9]+)(?:[eE][+-]?[0-9]+)?")
-_BETWEEN_TOKENS = re.compile(r"[\s{,]*")
-_COLON = re.compile(r"\s*:\s*")
+_STRING = r'"(?:[^"\\]|\\.)*+"'
+_JSON_PAIR = re.compile(rf"({_STRING})\s*:\s*({_STRING}|[^,}}\s]+)")
 _SCHEMA = {"line": pl.Int64, "term": pl.String, "value": pl.String}
 
 
@@ -39,7 +37,8 @@ def read_entries(
     kind = options.input_format or FORMATS.get(source.suffix)
     written, published = None, False
     if kind not in ("parquet", "xlsx", "csv") and term_column is None and value_column is None:
-        data = _whole(source, options)
+        data = source.whole(source.blocks(options.encoding), "save it as CSV")
+        refuse_binary(source, data)
         if kind == "json" or (kind is None and re.match(rb'\s*\{\s*"', data)):
             written = _json_map(source, data)
         else:
@@ -73,18 +72,8 @@ def parse_value(text: str | None) -> float | None:
     text = (text or "").strip().casefold().replace("−", "-")
     if text in USUAL_LABELS or text == "-":
         return _SIGNS[USUAL_LABELS.get(text, "negative")]
-    value = float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else None
+    value = float(text.replace(",", ".")) if re.fullmatch(NUMBER, text) else None
     return value if value is not None and abs(value) <= MOST_VALUE else None
-
-
-def _whole(source: Source, options: ReadOptions) -> bytes:
-    data = bytearray()
-    for block in source.blocks(options.encoding):
-        data += block
-        if len(data) > MOST_RECORD_BYTES:
-            raise source.error(f"a lexicon in this layout is limited to {MOST_RECORD_BYTES:,} bytes")
-    refuse_binary(source, bytes(data[:200]))
-    return bytes(data)
 
 
 def _json_map(source: Source, data: bytes) -> list[Written] | None:
@@ -95,14 +84,10 @@ def _json_map(source: Source, data: bytes) -> list[Written] | None:
     if any(isinstance(value, list) for value in values[0].content.values()):
         return None
     text, written, at, line = data.decode(), [], 0, 1
-    # Walked by hand, because a parsed object has lost its lines and its repeated keys.
-    decoder = json.JSONDecoder(strict=False)
-    while text[start := past(_BETWEEN_TOKENS, text, at)] != "}":
-        term, end = decoder.raw_decode(text, start)
-        line += text.count("\n", at, start)
-        value, at = decoder.raw_decode(text, past(_COLON, text, end))
-        written.append(Written(line, without_surrogates(term), without_surrogates(str(value))))
-        line += text.count("\n", start, at)
+    for pair in _JSON_PAIR.finditer(text):  # a parsed object has lost its lines and its repeated keys
+        line, at = line + text.count("\n", at, pair.start()), pair.start()
+        term, value = (without_surrogates(json.loads(it, strict=False)) if it[0] == '"' else it for it in pair.groups())
+        written.append((line, term, value))
     return written
 
 
@@ -116,11 +101,11 @@ def _table(source: Source, options: ReadOptions, term: str | int | None, value: 
         no_header=options.no_header,
         assume_header=term is not None or value is not None,
     )
-    batches = list(read_table(source, options, hints)[1])
-    for rows in batches:
+    batches = []
+    for rows in read_table(source, options, hints)[1]:
         if rows.rejects:
             raise source.error(rows.rejects[0].reason, rows.rejects[0].line)
-    batches = [rows for rows in batches if len(rows.frame)]
+        batches += [rows] if len(rows.frame) else []
     if not batches:
         return pl.DataFrame(schema=_SCHEMA)
     frame = pl.concat([rows.frame for rows in batches], how="diagonal")

@@ -60,9 +60,8 @@ def read_sidecar(source: Source, entries: pl.DataFrame) -> tuple[Snapshot, str] 
         if stored["lexdb_snapshot_format"] > LATEST_FORMAT:
             raise LexdbError(f"{path}: a newer lexdb exported this; upgrade lexdb to import it")
         language, rules = revived(stored["rules"], stored["language"])
-        return Snapshot(entries, language, rules, msgspec.convert(stored["provenance"], Provenance)), stored[
-            "content_hash"
-        ]
+        provenance = msgspec.convert(stored["provenance"], Provenance)
+        return Snapshot(entries, language, rules, provenance), stored["content_hash"]
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         raise LexdbError(
             f"{path}: not the rules that lexdb exported ({quoted(error, 120)}); mend it or move it away"

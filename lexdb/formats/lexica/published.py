@@ -3,12 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from lexdb.formats.reading import NOT_UTF8
 from lexdb.formats.sources import Source, decoded_lines, is_damaged
 
 Lines = list[tuple[int, str]]
+Written = tuple[int, str, str]  # an entry as its file has it: line, term and value
 
 _NUMBER = r"-?\d+(?:\.\d+)?(?:e-?\d+)?"
 _LAYOUTS = {
@@ -22,14 +22,6 @@ _LAYOUTS = {
 }
 _EMOLEX_PREAMBLE_LINES = 60
 _LIU_LATIN_1_WORD = b"\nna\xefve"  # the one word that makes Bing Liu's negative list Latin-1
-
-
-class Written(NamedTuple):
-    """An entry as its file has it."""
-
-    line: int
-    term: str
-    value: str
 
 
 def read_published(source: Source, data: bytes) -> list[Written] | None:
@@ -65,7 +57,7 @@ def _layout(source: Source, lines: Lines) -> str | None:
 def _tabbed(source: Source, lines: Lines) -> Iterator[Written]:
     for number, line in lines:
         term, value, *_ = (*line.split("\t"), "")
-        yield Written(number, term, value)
+        yield number, term, value
 
 
 def _mpqa(source: Source, lines: Lines) -> Iterator[Written]:
@@ -75,7 +67,7 @@ def _mpqa(source: Source, lines: Lines) -> Iterator[Written]:
         signs = {"positive": 1, "negative": -1, "weakneg": -1, "neutral": 0, "both": 0}
         if "word1" not in fields or polarity not in signs:
             raise source.error("an MPQA line needs word1 and a known priorpolarity", number)
-        yield Written(number, fields["word1"], str(signs[polarity] * (2 if fields.get("type") == "strongsubj" else 1)))
+        yield number, fields["word1"], str(signs[polarity] * (2 if fields.get("type") == "strongsubj" else 1))
 
 
 def _emolex(source: Source, lines: Lines) -> Iterator[Written]:
@@ -88,7 +80,7 @@ def _emolex(source: Source, lines: Lines) -> Iterator[Written]:
         if flag == "1" and emotion in ("positive", "negative"):
             polar[term].append((number, 1 if emotion == "positive" else -1))
     for term, signs in polar.items():
-        yield Written(signs[0][0], term, str(sum(sign for _, sign in signs)))
+        yield signs[0][0], term, str(sum(sign for _, sign in signs))
 
 
 def _word_list(source: Source, lines: Lines) -> Iterator[Written]:
@@ -98,4 +90,4 @@ def _word_list(source: Source, lines: Lines) -> Iterator[Written]:
     if len(sides) != 1:
         raise source.error("a list of words with no values needs 'positive' or 'negative' in its file name")
     value = "1" if sides == {"pos"} else "-1"
-    return (Written(number, line, value) for number, line in lines if not line.startswith(";"))
+    return ((number, line, value) for number, line in lines if not line.startswith(";"))

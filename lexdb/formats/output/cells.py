@@ -4,10 +4,11 @@ from collections.abc import Callable, Sequence
 
 import polars as pl
 
+from lexdb.formats.reading import NUMBER
+
 # Apostrophes already there count as part of the pattern, so that taking one off again is exact.
 # After an @, a spreadsheet needs ( to call a function and | to call a program.
 _FORMULA = r"(?s)^'*(?:[=+\-\t\r]|@.*[(|])"
-_NUMBER = r"^[+-]?(?:[0-9]+(?:[.,][0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?$"
 _OWN_HEADERS = (
     {"sentiment_score", "sentiment_label", "sentiment_lexicon"},
     {"term", "value", "subjectivity", "origin"},
@@ -18,7 +19,7 @@ _OWN_HEADERS = (
 def _would_run(cells: pl.Series) -> pl.Series:
     risky = cells.str.contains(_FORMULA).fill_null(False)
     rows = risky.arg_true()
-    return risky.scatter(rows.filter(cells.gather(rows).str.contains(_NUMBER)), False)
+    return risky.scatter(rows.filter(cells.gather(rows).str.contains(f"^{NUMBER}$")), False)
 
 
 def _texts(frame: pl.DataFrame) -> list[pl.Series]:

@@ -1,17 +1,15 @@
 """Output files that appear whole or not at all, and never in the place of something precious."""
 
-import gzip
 import os
 import secrets
 import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import IO, cast
-
-import zstandard
+from typing import IO
 
 from lexdb.errors import LexdbError
+from lexdb.formats.sources import through_compression
 
 PathLike = str | os.PathLike[str]
 
@@ -50,7 +48,8 @@ def whole_file(path: Path) -> Iterator[IO[bytes]]:
         with partial.open("xb") as file:
             if target.exists():
                 shutil.copymode(target, partial)
-            with _compressed(file, path.suffix.lower()) as stream:
+            stream = through_compression(file, path, "w")
+            with nullcontext(file) if stream is file else stream:
                 yield stream
             file.flush()
             os.fsync(file.fileno())
@@ -59,15 +58,3 @@ def whole_file(path: Path) -> Iterator[IO[bytes]]:
         raise LexdbError(f"{path}: cannot be written ({error.strerror or error})") from None
     finally:
         partial.unlink(missing_ok=True)
-
-
-@contextmanager
-def _compressed(file: IO[bytes], suffix: str) -> Iterator[IO[bytes]]:
-    if suffix == ".gz":
-        with gzip.GzipFile("", "wb", 6, file, mtime=0) as zipped:
-            yield cast(IO[bytes], zipped)
-    elif suffix == ".zst":
-        with zstandard.ZstdCompressor().stream_writer(file, closefd=False) as packed:
-            yield packed
-    else:
-        yield file

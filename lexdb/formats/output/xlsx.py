@@ -10,9 +10,11 @@ from typing import IO, Any
 import polars as pl
 
 from lexdb.errors import LexdbError, quoted
-from lexdb.formats.limits import CELL_CHARACTERS, SHEET_COLUMNS, SHEET_ROWS
 from lexdb.formats.output.cells import flattened
+from lexdb.formats.reading import SHEET_ROWS
 
+SHEET_COLUMNS = 1 << 14
+CELL_CHARACTERS = 32_767
 EXCEL_DIGITS = 15
 FIRST_EXCEL_YEAR = 1901  # it counts a 29 February in 1900
 # What XML cannot hold or would change, and the start of text that looks like an escape.

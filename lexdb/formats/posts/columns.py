@@ -9,7 +9,7 @@ from lexdb.errors import listed, quoted
 from lexdb.formats.output.cells import flattened
 from lexdb.formats.posts.labels import USUAL_LABELS, plain_label
 from lexdb.formats.posts.times import MIDNIGHT, looks_like_time
-from lexdb.formats.reading import ReadOptions
+from lexdb.formats.reading import NUMBER, ReadOptions, without_blanks
 from lexdb.formats.sources import Source
 from lexdb.formats.tables.headers import SAMPLE_ROWS, HeaderHints, plain_name
 
@@ -27,9 +27,8 @@ TIME_NAMES = (
 LABEL_NAMES = ("label", "labels", "sentiment", "polarity", "class", "target", "gold", "التصنيف")
 LANGUAGE_NAMES = ("lang", "language")
 NO_COLUMN = "none"
-NO_VALUE = ("", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "None", "none")
 
-_NUMBER = re.compile(r"[+-]?\d+(?:[.,]\d+)?(?:[eE][+-]?\d+)?")
+_NUMBER = re.compile(NUMBER)
 _UNNAMED = re.compile(r"column_\d+")
 
 
@@ -101,8 +100,7 @@ class ColumnFinder:
         for column in frame:
             sample = self._samples.setdefault(column.name, [])
             if len(sample) < SAMPLE_ROWS and not column.dtype.is_nested() and column.dtype != pl.Binary:
-                cells = flattened(column.drop_nulls()).cast(pl.String).str.strip_chars()
-                sample.extend(cells.filter(~cells.is_in(NO_VALUE)).head(SAMPLE_ROWS - len(sample)))
+                sample.extend(without_blanks(flattened(column)).drop_nulls().head(SAMPLE_ROWS - len(sample)))
 
     def for_scoring(self) -> Columns:
         text = self._text()

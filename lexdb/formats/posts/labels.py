@@ -7,6 +7,7 @@ from collections.abc import Mapping
 import polars as pl
 
 from lexdb.errors import LexdbError, quoted
+from lexdb.formats.reading import NO_VALUE
 from lexdb.model.classes import LABELS
 
 USUAL_LABELS = {
@@ -15,7 +16,6 @@ USUAL_LABELS = {
     **dict.fromkeys(("neutral", "neu", "neut", "objective", "obj", "objective-or-neutral", "محايد"), "neutral"),
 }
 NO_LABEL = "none"
-_ABSENT = ("", "na", "n/a", "nan", "null", NO_LABEL)
 
 
 def parse_label_map(mapping: str | Mapping[object, object] | None) -> dict[str, str]:
@@ -33,12 +33,10 @@ def parse_label_map(mapping: str | Mapping[object, object] | None) -> dict[str, 
 
 def read_labels(values: pl.Series, label_map: Mapping[str, str]) -> tuple[pl.Series, pl.Series]:
     """The labels, and for each value that is none, why."""
-    known = dict.fromkeys(_ABSENT, NO_LABEL) | USUAL_LABELS | dict(label_map)
+    known = dict.fromkeys(NO_VALUE, NO_LABEL) | USUAL_LABELS | dict(label_map)
     values = values.cast(pl.String)
     distinct = values.drop_nulls().unique().to_list()
-    labels = {
-        value: known[plain_label(value)] for value in distinct if known.get(plain_label(value), NO_LABEL) != NO_LABEL
-    }
+    labels = {it: known[plain_label(it)] for it in distinct if known.get(plain_label(it), NO_LABEL) != NO_LABEL}
     faults = {
         value: f"unknown label {quoted(value)} in column {quoted(values.name)}. Say what labels mean with "
         "--label-map (such as 0=negative,4=positive), or use --no-labels"
@@ -49,10 +47,9 @@ def read_labels(values: pl.Series, label_map: Mapping[str, str]) -> tuple[pl.Ser
 
 
 def translated(values: pl.Series, mapping: Mapping[str, object], dtype: pl.DataType | None = None) -> pl.Series:
+    keys = pl.Series(list(mapping), dtype=pl.String)
     targets = pl.Series(list(mapping.values()), dtype=dtype or pl.String)
-    return values.replace_strict(
-        pl.Series(list(mapping), dtype=pl.String), targets, default=None, return_dtype=targets.dtype
-    )
+    return values.replace_strict(keys, targets, default=None, return_dtype=targets.dtype)
 
 
 def plain_label(value: str) -> str:

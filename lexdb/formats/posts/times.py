@@ -8,6 +8,7 @@ import polars as pl
 
 from lexdb.errors import LexdbError, quoted
 from lexdb.formats.posts.labels import translated
+from lexdb.formats.reading import nulls, without_blanks
 from lexdb.formats.sources import Source
 
 UTC_TIME = pl.Datetime("us")
@@ -20,22 +21,11 @@ _NO_CLEAR_ORDER = r"\d{6}(?!\d)|\d\d?[^\w:]+\d\d?[^\w:]+\d+(?![\d:])"  # 240105,
 _HOUR_IN_DIGITS = r"^((?:19|20)\d\d)(0[1-9]|1[0-2])([0-2]\d|3[01])([01]\d|2[0-3])$"
 _ISO = r"^\d{4}-\d\d-\d\d"
 # Polars reads these quickly; dateutil takes each distinct value that is left.
-_YEAR_FIRST = r"^\d{4}-\d\d?-\d\d?"
-_FORMATS = (
-    (_YEAR_FIRST, "%Y-%m-%dT%H:%M:%S%.f%#z"),
-    (_YEAR_FIRST, "%Y-%m-%d %H:%M:%S%.f%#z"),
-    (_YEAR_FIRST, "%Y-%m-%d %H:%M:%S%.f %#z"),
-    (_YEAR_FIRST, "%Y-%m-%dT%H:%M:%S%.f"),
-    (_YEAR_FIRST, "%Y-%m-%d %H:%M:%S%.f"),
-    (_YEAR_FIRST, "%Y-%m-%d %H:%M"),
-    (_YEAR_FIRST, "%Y-%m-%d %I:%M:%S %p"),
-    (_YEAR_FIRST, "%Y-%m-%d %I:%M %p"),
-    (r" \d{4}$", "%a %b %d %H:%M:%S %z %Y"),
-)
+_CLOCKS = ("T%T%.f%#z", " %T%.f%#z", " %T%.f %#z", "T%T%.f", " %T%.f", " %R", " %I:%M:%S %p", " %I:%M %p")
+_FORMATS = (*((r"^\d{4}-\d\d?-\d\d?", f"%F{clock}") for clock in _CLOCKS), (r" \d{4}$", "%a %b %d %T %z %Y"))
 _ZONE_HOURS = {"UTC": 0, "GMT": 0, "Z": 0, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9}
 _ZONE_HOURS |= {"EDT": -4, "EST": -5, "CDT": -5, "CST": -6, "MDT": -6, "MST": -7, "PDT": -7, "PST": -8}
 _ZONE_OFFSETS = {f" {name}": f" {hours:+03}00" for name, hours in _ZONE_HOURS.items()}
-_ABSENT = ["", "na", "n/a", "nan", "nat", "null", "none"]
 _SPREADSHEET_EPOCH_DAYS = 25_569
 _MOST_CHARACTERS = 100
 _DEFAULTS = (datetime.datetime(2000, 1, 1), datetime.datetime(2004, 3, 3))
@@ -60,9 +50,8 @@ class TimeReader:
         if isinstance(values.dtype, pl.Datetime) and values.dtype.time_zone:
             values = values.dt.convert_time_zone("UTC").dt.replace_time_zone(None)
         if values.dtype in (pl.Datetime, pl.Date):
-            return values.cast(UTC_TIME), pl.Series([None], dtype=pl.String).new_from_index(0, len(values))
-        texts = values.cast(pl.String).str.strip_chars()
-        texts = texts.set(texts.str.to_lowercase().is_in(_ABSENT).fill_null(False), None)
+            return values.cast(UTC_TIME), nulls(len(values))
+        texts = without_blanks(values)
         self._settle_order(texts, lines)
         times, regular = _from_number(texts), self._regular(texts)
         # 2024013112 is also a second of 2034, but few such seconds spell an hour.

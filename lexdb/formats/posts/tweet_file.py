@@ -7,12 +7,11 @@ import polars as pl
 
 from lexdb.classify.scoring import language_codes
 from lexdb.errors import quoted
-from lexdb.formats.limits import MOST_TEXT_BYTES
 from lexdb.formats.output.cells import flattened
-from lexdb.formats.posts.columns import LABEL_NAMES, NO_VALUE, ColumnFinder, Columns, tweet_hints
+from lexdb.formats.posts.columns import LABEL_NAMES, ColumnFinder, Columns, tweet_hints
 from lexdb.formats.posts.labels import read_labels
 from lexdb.formats.posts.times import MIDNIGHT, UTC_TIME, TimeReader
-from lexdb.formats.reading import NOT_UTF8, ReadOptions, Rows
+from lexdb.formats.reading import MOST_TEXT_BYTES, NOT_UTF8, ReadOptions, Rows, nulls, without_blanks
 from lexdb.formats.sources import FORMATS, Source
 from lexdb.formats.tables.any_format import read_table
 from lexdb.formats.tables.headers import plain_name
@@ -81,7 +80,7 @@ class TweetFile:
 
     def _as_stored(self, rows: Rows, columns: Columns, times: TimeReader) -> Rows:
         frame = rows.frame
-        label = label_faults = nothing = _nulls(len(frame))
+        label = label_faults = nothing = nulls(len(frame))
         if columns.label:
             label, label_faults = read_labels(flattened(frame[columns.label]), self._options.label_map)
         marks = flattened(frame[columns.lang]) if columns.lang else nothing
@@ -89,7 +88,7 @@ class TweetFile:
         if columns.time:
             values = flattened(frame[columns.time])
             if columns.clock:
-                clock = flattened(frame[columns.clock]).cast(pl.String).replace(NO_VALUE, "").fill_null("")
+                clock = without_blanks(flattened(frame[columns.clock])).fill_null("")
                 values = values.cast(pl.String).str.replace(MIDNIGHT, "") + " " + clock
             created_at, time_faults = times.read(values, rows.lines)
         stored = {
@@ -104,10 +103,6 @@ class TweetFile:
         return replace(rows.rejecting(faults), frame=pl.DataFrame(stored).filter(faults.is_null()), extra=None)
 
 
-def _nulls(count: int) -> pl.Series:
-    return pl.repeat(None, count, dtype=pl.String, eager=True)
-
-
 def _ids(column: pl.Series) -> pl.Series:
     # pandas turns whole numbers into floats where one is missing.
     ids = flattened(column.fill_nan(None) if column.dtype.is_float() else column).cast(pl.String).str.strip_chars()
@@ -118,7 +113,7 @@ def _extra(rows: Rows, columns: Columns) -> pl.Series:
     taken = (columns.text, columns.id, columns.time, columns.clock, columns.label)
     others = [flattened(column, nested_too=False) for column in rows.frame if column.name not in taken]
     if not others:
-        return _nulls(len(rows.frame))
+        return nulls(len(rows.frame))
     return pl.DataFrame(others).to_struct().struct.json_encode()
 
 

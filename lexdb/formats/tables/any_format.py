@@ -12,16 +12,7 @@ from lexdb.formats.output.cells import is_own_output, lacks_guard, unguarded
 from lexdb.formats.reading import NOT_UTF8, ReadOptions, Rows, line_numbers
 from lexdb.formats.sources import FORMATS, Source, count_lines, decoded_lines, is_damaged, refuse_binary
 from lexdb.formats.tables.delimited import find_separator, read_delimited, sample_records
-from lexdb.formats.tables.headers import (
-    Cells,
-    HeaderHints,
-    Layout,
-    filled,
-    heads_a_table,
-    literal_name,
-    named_header,
-    usual_width,
-)
+from lexdb.formats.tables.headers import HeaderHints, Layout, is_table, literal_name
 from lexdb.formats.tables.json_records import JsonRows
 from lexdb.formats.tables.json_syntax import looks_like_json
 from lexdb.formats.tables.ragged import Record, rows_of
@@ -72,28 +63,7 @@ def _format_of(block: bytes, options: ReadOptions, hints: HeaderHints) -> str:
         return "csv"
     separator = find_separator(block, ",", hints)
     rows = [record.cells for record in sample_records(block, separator)]
-    is_table = _has_header(rows, hints) or _has_column_of_values(rows, separator, hints)
-    return ("tsv" if separator == "\t" else "csv") if is_table else "text"
-
-
-def _has_header(rows: list[Cells], hints: HeaderHints) -> bool:
-    """A text such as "Comment, please" reads as a header too, but the lines below it do not fit it."""
-    header = named_header(rows, hints)
-    if header is None or len(rows[header]) == 1:
-        return header == 0 and list(rows[0]) in (["text"], ["tweet"])
-    if any(map(filled, rows[:header])) and not heads_a_table(rows, header, hints):
-        return False  # the lines above would be lost as a title
-    below = [row for row in rows[header + 1 :] if filled(row)]
-    return 2 * sum(len(row) >= len(rows[header]) for row in below) > len(below) if below else header == 0
-
-
-def _has_column_of_values(rows: list[Cells], separator: str, hints: HeaderHints) -> bool:
-    width, rows = usual_width(rows), [row for row in rows if filled(row)]
-    whole = [row for row in rows if len(row) == width]
-    # Texts hold commas far more often than tabs, so commas must show more.
-    if width == 1 or len(whole) < max(0.8 * len(rows), 1 if separator == "\t" else 3):
-        return False
-    return any(all(map(hints.is_value, column[1:] or column)) for column in zip(*whole, strict=True))
+    return ("tsv" if separator == "\t" else "csv") if is_table(rows, separator, hints) else "text"
 
 
 def _undo_guard(source: Source, batches: Iterator[Rows], again: Iterator[Rows]) -> Iterator[Rows]:

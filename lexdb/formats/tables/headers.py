@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
 
-from lexdb.formats.limits import MOST_COLUMNS
+from lexdb.formats.reading import MOST_COLUMNS
 from lexdb.formats.sources import Source
 
 Cells = Sequence[str]
@@ -90,6 +90,25 @@ def heads_a_table(rows: Sequence[Cells], header: int, hints: HeaderHints) -> boo
         2 * sum(hints.is_value(it.strip()) for it in column) > len(whole) for column in zip(*whole, strict=False)
     )
     return has_values or (set_apart and not any(name.startswith(" ") for name in rows[header]))
+
+
+def is_table(rows: Sequence[Cells], separator: str, hints: HeaderHints) -> bool:
+    """Whether lines that could be one text each have a header, or a column of values."""
+    header = named_header(rows, hints)
+    if header is not None and len(rows[header]) == 1:
+        if header == 0 and rows[0][0] in ("text", "tweet"):
+            return True
+    # A text such as "Comment, please" reads as a header too, but the lines below it do not fit it.
+    elif header is not None and (not any(map(filled, rows[:header])) or heads_a_table(rows, header, hints)):
+        below = [row for row in rows[header + 1 :] if filled(row)]
+        if 2 * sum(len(row) >= len(rows[header]) for row in below) > len(below) or not (below or header):
+            return True
+    width, rows = usual_width(rows), [row for row in rows if filled(row)]
+    whole = [row for row in rows if len(row) == width]
+    # Texts hold commas far more often than tabs, so commas must show more.
+    if width == 1 or len(whole) < max(0.8 * len(rows), 1 if separator == "\t" else 3):
+        return False
+    return any(all(map(hints.is_value, column[1:] or column)) for column in zip(*whole, strict=True))
 
 
 def find_layout(source: Source, rows: Sequence[Cells], hints: HeaderHints) -> Layout:

@@ -9,9 +9,8 @@ from typing import Any, Literal
 
 import polars as pl
 
-from lexdb.formats.limits import MOST_COLUMNS
 from lexdb.formats.posts.platforms import Item, Post, items_in
-from lexdb.formats.reading import Reject, Rows, line_numbers
+from lexdb.formats.reading import MOST_COLUMNS, Reject, Rows, line_numbers
 from lexdb.formats.sources import Source, count_lines, decoded_lines
 from lexdb.formats.tables.headers import literal_name, plain_name
 from lexdb.formats.tables.json_syntax import Value, document_values, is_one_a_line, parse_line

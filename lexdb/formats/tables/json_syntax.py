@@ -5,8 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from lexdb.formats.limits import MOST_JSON_DEPTH, MOST_RECORD_BYTES
-from lexdb.formats.reading import NOT_UTF8, Reject, printable
+from lexdb.formats.reading import MOST_JSON_DEPTH, NOT_UTF8, Reject, printable
 from lexdb.formats.sources import Source, is_damaged
 
 _ARCHIVE_PREFIX = re.compile(r"\s*(?:window\.YTD\.[\w.]+|Grailbird\.data\.\w+)\s*=\s*")
@@ -50,13 +49,7 @@ def parse_line(line: int, text: str) -> Value | Reject:
 
 def document_values(source: Source, blocks: Iterator[bytes]) -> Iterator[Value | Reject]:
     """The values of a document that may span lines. An array at the top gives its items."""
-    data = bytearray()
-    for block in blocks:
-        data += block
-        if len(data) > MOST_RECORD_BYTES:
-            raise source.error(
-                f"a JSON document is over the limit of {MOST_RECORD_BYTES:,} bytes; save it as JSON Lines"
-            )
+    data = source.whole(blocks, "save it as JSON Lines")
     try:
         text = data.decode()
     except UnicodeDecodeError as error:

@@ -4,8 +4,7 @@ import csv
 import re
 from collections.abc import Iterator
 
-from lexdb.formats.limits import MOST_TEXT_BYTES
-from lexdb.formats.reading import NOT_UTF8
+from lexdb.formats.reading import MOST_TEXT_BYTES, NOT_UTF8
 from lexdb.formats.sources import is_damaged
 from lexdb.formats.tables.ragged import Record
 

@@ -18,7 +18,7 @@ class Record(NamedTuple):
     fault: str | None = None
 
 
-def fits(cells: Cells, layout: Layout) -> bool:
+def _fits(cells: Cells, layout: Layout) -> bool:
     if len(cells) == len(layout.columns) == layout.width:
         return True
     stray = (cell.strip() for position, cell in enumerate(cells) if position not in layout.columns)
@@ -30,7 +30,7 @@ def rows_of(records: Iterable[Record], layout: Layout, stop_at_fault: bool) -> R
     kept: list[tuple[int, Cells | None]] = []
     rejects = []
     for record in records:
-        if not record.fault and fits(record.cells, layout):
+        if not record.fault and _fits(record.cells, layout):
             kept.append((record.line, record.cells))
         elif record.fault or filled(record.cells):
             fault = record.fault or f"the table has {len(layout.columns)} columns, and this row {len(record.cells)}"

@@ -10,13 +10,14 @@ from collections.abc import Callable, Iterator
 from typing import IO, Any
 
 from lexdb.errors import LexdbError, listed, quoted
-from lexdb.formats.limits import MOST_WORKBOOK_BYTES, MOST_WORKBOOK_CELLS, SHEET_ROWS
-from lexdb.formats.reading import ReadOptions, Rows
+from lexdb.formats.reading import SHEET_ROWS, ReadOptions, Rows
 from lexdb.formats.sources import Source
 from lexdb.formats.tables.headers import SAMPLE_ROWS, HeaderHints, filled, find_layout, named_header
 from lexdb.formats.tables.ragged import Record, rows_of, without_filler
 
 BATCH_ROWS = 20_000
+MOST_WORKBOOK_BYTES = 1_000_000_000  # unzipped
+MOST_WORKBOOK_CELLS = 50_000_000
 _ESCAPED = re.compile(r"_x([0-9A-Fa-f]{4})_")  # how a workbook spells any UTF-16 unit
 Sheet = Callable[[], Iterator[Record]]
 
@@ -83,15 +84,9 @@ def _read_sheet(source: Source, records: Iterator[Record], options: ReadOptions,
         raise source.error(header.fault, header.line)
     body = itertools.chain(sample[layout.body :], records)
     body_rows = (padded(record) if any(record.cells) else record._replace(cells=[]) for record in body)
-
-    def batches() -> Iterator[Rows]:
-        while True:
-            batch = list(itertools.islice(body_rows, BATCH_ROWS))
-            yield rows_of(batch, layout, not options.skip_bad)
-            if len(batch) < BATCH_ROWS:
-                return
-
-    return without_filler(batches(), layout, hints.row_for_row)
+    later = iter(lambda: list(itertools.islice(body_rows, BATCH_ROWS)), [])
+    batches = (rows_of(batch, layout, not options.skip_bad) for batch in itertools.chain([next(later, [])], later))
+    return without_filler(batches, layout, hints.row_for_row)
 
 
 def _records(source: Source, workbook: Callable[..., Any], title: str) -> Iterator[Record]:

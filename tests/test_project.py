@@ -53,7 +53,7 @@ def test_every_command_and_flag_is_documented_and_has_a_method():
 def test_every_setting_is_documented():
     methods = ("pmi", "graph", "hybrid", "fit", "adapt", "jaccard")
     names = {*SNAPSHOT_SETTINGS, *(name for it in methods for name in setting_names(find_method(it).parameters))}
-    docs = page("method") + page("graph") + page("arabic")
+    docs = page("method") + page("graph") + page("arabic") + page("searching")
     assert [name for name in names if f"`{name}" not in docs] == []
 
 

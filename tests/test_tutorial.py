@@ -4,17 +4,24 @@ import shutil
 from pathlib import Path
 
 import polars as pl
+import pytest
 import stores
 from typer.testing import CliRunner
 
 from lexdb.cli.app import app
 
+ROOT = stores.EXAMPLES.parent
+TUTORIALS = {
+    "today": "".join(re.findall(r"```sh\n(.*?)```", (ROOT / "docs/guide/tutorial.md").read_text("utf-8"), re.DOTALL)),
+    "0.1.0": (ROOT / "tests/cases/tutorial-0.1.0.sh").read_text("utf-8"),  # as released, and never to be edited
+}
 
-def test_the_tutorial_runs_and_says_what_happens(db):
+
+@pytest.mark.parametrize("release", TUTORIALS)
+def test_the_tutorial_runs_and_says_what_happens(db, release):
     shutil.copytree(stores.EXAMPLES, "examples")
-    tutorial = (stores.EXAMPLES.parent / "docs/guide/tutorial.md").read_text("utf-8")
     printed = {}
-    for line in "".join(re.findall(r"```sh\n(.*?)```", tutorial, re.DOTALL)).splitlines():
+    for line in TUTORIALS[release].splitlines():
         result = CliRunner().invoke(app, shlex.split(line)[1:], catch_exceptions=False)
         assert result.exit_code == 0, f"{line}\n{result.output}"
         printed[line] = result.stdout

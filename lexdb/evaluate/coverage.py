@@ -17,18 +17,23 @@ TWEETS_PER_FREQUENT_WORD = 50_000
 def coverage(classifier: Classifier, corpus: ScannedCorpus) -> dict[str, Any]:
     """`tweets`, `nzs`, `twm`, `wil` and `fwil`. The corpus must have been scanned with the lexicon's language."""
     by_tweet = corpus.count("evaluate/coverage", matched=functools.partial(_matched, classifier))
-    words = known_words(classifier, corpus, max(corpus.rows // TWEETS_PER_FREQUENT_WORD, 1))
+    words = known_words(classifier, corpus)
     return by_tweet.hstack(corpus.sql.frame("evaluate/frequent_coverage", words=words)).row(0, named=True)
 
 
-def known_words(classifier: Classifier, corpus: ScannedCorpus, floor: int) -> pl.DataFrame:
-    """The corpus's words, with whether each `is_entry` and is a `stopword`."""
-    words = corpus.words(floor)
-    vocabulary = classifier.vocabulary
-    stopwords = [word for words in vocabulary.scanner.words(corpus.language.stopwords) for word in words]
-    stopwords += [variant for variant, standard in vocabulary.speller.variants.items() if standard[0] in stopwords]
-    matches = classifier.sums(classifier.scan(Utf8.of(words["word"]))).matches
-    return words.with_columns(is_entry=matches > 0, stopword=pl.col("word").is_in(stopwords))
+def known_words(classifier: Classifier, corpus: ScannedCorpus) -> pl.DataFrame:
+    """The corpus's frequent words, with whether each `is_entry`, is a `stopword` and is a `cue`."""
+    words, vocabulary = corpus.words(max(corpus.rows // TWEETS_PER_FREQUENT_WORD, 1)), classifier.vocabulary
+
+    def among(listed: set[str]) -> pl.Expr:
+        variants = {variant for variant, standard in vocabulary.speller.variants.items() if standard[0] in listed}
+        return pl.col("word").is_in(listed | variants)
+
+    return words.with_columns(
+        is_entry=classifier.sums(classifier.scan(Utf8.of(words["word"]))).matches > 0,
+        stopword=among({word for it in vocabulary.scanner.words(corpus.language.stopwords) for word in it}),
+        cue=among({it[0] for it in vocabulary.scanner.words(corpus.language.cues) if len(it) == 1}),
+    )
 
 
 def _matched(classifier: Classifier, chunk: Chunk) -> pl.DataFrame:
@@ -39,11 +44,6 @@ def _matched(classifier: Classifier, chunk: Chunk) -> pl.DataFrame:
     np.maximum.at(longest, row_numbers(matches.bounds), matches.stops - matches.starts)
     open_matches = np.cumsum(np.bincount(matches.starts, minlength=size) - np.bincount(matches.stops, minlength=size))
     sums = classifier.add_up(words, matches)
-    return pl.DataFrame(
-        {
-            "score": sums.scores * sums.readable,
-            "words": np.diff(words.bounds),
-            "matched_words": np.bincount(row_numbers(words.bounds), open_matches[:-1] > 0, rows),
-            "longest_match": longest,
-        }
-    )
+    matched = np.bincount(row_numbers(words.bounds), open_matches[:-1] > 0, rows)
+    lengths = {"words": np.diff(words.bounds), "matched_words": matched, "longest_match": longest}
+    return pl.DataFrame({"score": sums.scores * sums.readable, **lengths})

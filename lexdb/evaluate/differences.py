@@ -8,7 +8,6 @@ import polars as pl
 
 from lexdb.classify.terms import term_keys
 from lexdb.evaluate.metrics import confusion, difference, figures
-from lexdb.model.classes import LABELS
 from lexdb.model.snapshot import Snapshot
 from lexdb.store.runner import Sql
 
@@ -39,14 +38,12 @@ def effects(sql: Sql, respelled: pl.DataFrame, coverages: list[dict[str, Any]]) 
     sql.execute("diff/relabelled")
     sql.execute("diff/causes", respelled=respelled)
     covered = [(name, *(it[name] for it in coverages)) for name in ("nzs", "twm", "wil", "fwil")]
-    measured = pl.concat(
-        [*_accuracy(sql), pl.DataFrame(covered, _FIGURES, orient="row"), sql.frame("diff/shares", labels=LABELS)],
-        how="diagonal",
-    )
+    change = (pl.col("after") - pl.col("before")).alias("change")
+    parts = [*_accuracy(sql), pl.DataFrame(covered, _FIGURES, orient="row"), sql.frame("diff/shares")]
     return {
-        "figures": measured.insert_column(3, (pl.col("after") - pl.col("before")).alias("change")),
+        "figures": pl.concat(parts, how="diagonal").insert_column(len(_FIGURES), change),
         "terms": sql.frame("diff/terms"),
-        "tweets": sql.frame("diff/tweets", labels=LABELS),
+        "tweets": sql.frame("diff/tweets"),
     }
 
 

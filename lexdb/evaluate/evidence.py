@@ -6,14 +6,13 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from lexdb.classify.classifier import Classifier, row_numbers
+from lexdb.classify.classifier import Classifier, finder_of, row_numbers
 from lexdb.classify.lexicon import Lexicon
 from lexdb.classify.scoring import read
 from lexdb.classify.terms import term_keys, with_emoticons, written_form
 from lexdb.errors import LexdbError, quoted
-from lexdb.evaluate.unknown import occurrence_rows
+from lexdb.evaluate.leans import by_term, leans, occurrence_rows
 from lexdb.model.classes import class_numbers
-from lexdb.model.rules import Rules
 from lexdb.model.snapshot import Snapshot
 from lexdb.resources import in_parallel
 from lexdb.store.runner import Sql, arrow_stream
@@ -35,9 +34,11 @@ def stored_evidence(sql: Sql, snapshot: Snapshot, term: str, top: int) -> dict[s
     build_id = snapshot.provenance.build_id
     written = sql.frame("show/spellings", lineage=lineage, build_id=build_id)["term"]
     key = {"spellings": same_terms(snapshot.language, term, written), "build_id": build_id}
+    smoothing = sql.frame("show/build_smoothing", **key).item()
+    estimates = sql.frame("learn/sentiment_pmi", counts=sql.frame("show/build_counts", **key), smoothing=smoothing)
     return {
         "versions": sql.frame("show/history", lineage=lineage, **key),
-        "counts": sql.frame("show/build_evidence", **key),
+        "counts": sql.frame("show/build_evidence", estimates=estimates, **key),
         "neighbours": sql.frame("show/neighbours", entries=snapshot.entries, top=top, **key),
     }
 
@@ -47,28 +48,23 @@ def corpus_evidence(
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The term's class counts with their PMI, and the first tweets that hold it.
 
-    A tweet with no label takes the verdict of the lexicon without the term, or the term would vouch for itself.
+    A tweet with no label takes the verdict of the lexicon without the term, or the term would be its own evidence.
     """
     snapshot = lexicon.snapshot
     own = same_terms(snapshot.language, term, snapshot.entries["term"])
     others = Classifier(replace(snapshot, entries=snapshot.entries.filter(~pl.col("term").is_in(own))))
-    alone = pl.DataFrame({"term": [term], "value": [1.0]})
-    # The overlapping matcher takes no word for a cue, so it finds the term wherever it stands.
-    finder = Classifier(Snapshot(alone, with_emoticons(snapshot.language, [term]), Rules(classifier="sigmoid")))
-
-    def look(batch: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
-        rows = np.unique(row_numbers(read(finder, batch["text"], batch["lang"]).matches.bounds))
-        verdicts = others.head.labels(read(others, batch["text"], batch["lang"]).sums)
-        return occurrence_rows(np.zeros(len(rows)), rows, class_numbers(batch["label"]), verdicts), batch[rows[:top]]
-
+    # This matcher takes no word for a cue, so it finds the term wherever it stands.
+    finder = finder_of(pl.Series([term]), with_emoticons(snapshot.language, [term]))
     found: list[pl.DataFrame] = []
 
-    def noting_examples(looked: tuple[pl.DataFrame, pl.DataFrame]) -> pl.DataFrame:
-        found.append(looked[1])
-        return looked[0]
+    def look(batch: pl.DataFrame) -> pl.DataFrame:
+        rows = np.unique(row_numbers(read(finder, batch["text"], batch["lang"]).matches.bounds))
+        found.append(batch[rows[:top]])
+        verdicts = others.head.labels(read(others, batch["text"], batch["lang"]).sums)
+        return occurrence_rows(rows, np.zeros_like(rows), class_numbers(batch["label"]), verdicts)
 
-    occurrences = arrow_stream(map(noting_examples, in_parallel(look, tweets, threads)))
-    counts = sql.frame("evaluate/leans", occurrences=occurrences).drop("candidate", "lean", "is_polar")
+    counts = sql.frame("learn/class_counts", occurrences=arrow_stream(in_parallel(look, tweets, threads)), floor=1)
+    counts = leans(sql, by_term(counts, pl.Series([term]))).drop("term", "lean", "is_polar")
     examples = pl.concat(found).sort("tweet_id").unique("text", keep="first", maintain_order=True).head(top)
     scored = lexicon.score(examples["text"])
     return counts, examples.select(

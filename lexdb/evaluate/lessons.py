@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import polars as pl
 import sqlalchemy as sa
 
-from lexdb.builtin import BUILTIN_NAMES, load_builtin
+from lexdb.builtin import is_builtin, load_builtin
 from lexdb.model.snapshot import Provenance, Snapshot
 from lexdb.store.connection import Session
 from lexdb.store.row_sets import keep_rows
@@ -115,8 +115,9 @@ def _ancestors(session: Session, content_hash: str, provenance: Provenance) -> I
 
 
 def _find(session: Session, reference: str | None) -> list[tuple[str, Provenance]]:
-    name = (reference or "").partition("@")[0]
-    if name in BUILTIN_NAMES and (builtin := load_builtin(name)).reference == reference:
+    name, _, version = (reference or "").partition("@")
+    if version.isdecimal() and is_builtin(name, int(version)):
+        builtin = load_builtin(name, int(version))
         return [(builtin.content_hash, builtin.snapshot.provenance)]
     columns = lexicon_versions.c
     query = sa.select(lexicon_versions).where(sa.func.concat(columns.name, "@", columns.version) == reference)

@@ -56,9 +56,5 @@ def _tables(classifier: Classifier, tweets: pl.DataFrame) -> dict[str, pl.DataFr
         subjectivity=sums.subjectivities,
         matches=sums.matches,
     )
-    hits = {
-        "tweet_id": tweets["tweet_id"].gather(rows),
-        "entry": matches.entries,
-        "contribution": matches.contributions,
-    }
-    return {"scored": scored, "hits": pl.DataFrame(hits).filter(sums.readable[rows])}
+    hits = pl.DataFrame({"entry": matches.entries, "contribution": matches.contributions})
+    return {"scored": scored, "hits": hits.with_columns(tweets["tweet_id"].gather(rows)).filter(sums.readable[rows])}

@@ -1,21 +1,25 @@
-"""Figures from confusion matrices: rows are the three true classes, columns the verdicts and "unscored"."""
+"""Figures from confusion matrices, which have a row for each of LABELS and a column for each of VERDICTS."""
 
+import functools
+import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from lexdb.model.classes import LABELS, NEGATIVE, POSITIVE
+from lexdb.model.classes import LABELS, NEGATIVE, NO_CLASS, POSITIVE
 from lexdb.store.runner import Sql
 from lexdb.text.jit import Array
 
+VERDICTS = (*LABELS, "unscored")  # the last is numbered NO_CLASS
 RESAMPLES = 2000
 INTERVAL = (2.5, 97.5)
 
 
 def confusion(sql: Sql, truth: Array, verdicts: Array) -> Array:
     cells = sql.frame("evaluate/confusion", judged=pl.DataFrame({"truth": truth, "verdict": verdicts}))
-    matrix = np.zeros((3, 4), np.int64)
+    matrix = np.zeros((len(LABELS), len(VERDICTS)), np.int64)
     matrix[cells["truth"].to_numpy(), cells["verdict"].to_numpy()] = cells["tweets"].to_numpy()
     return matrix
 
@@ -23,13 +27,9 @@ def confusion(sql: Sql, truth: Array, verdicts: Array) -> Array:
 def class_figures(matrix: Array) -> tuple[Array, Array, Array, Array]:
     """Precision, recall, F1 and support of each class, for one matrix or a stack of them."""
     right = np.diagonal(matrix, axis1=-2, axis2=-1)
-    support, called = matrix.sum(axis=-1), matrix.sum(axis=-2)[..., :3]
-    return (
-        right / np.maximum(called, 1),
-        right / np.maximum(support, 1),
-        2 * right / np.maximum(support + called, 1),
-        support,
-    )
+    support, called = matrix.sum(axis=-1), matrix.sum(axis=-2)[..., :NO_CLASS]
+    precision, recall = right / np.maximum(called, 1), right / np.maximum(support, 1)
+    return precision, recall, 2 * right / np.maximum(support + called, 1), support
 
 
 def f1_weighted(matrix: Array) -> Any:
@@ -39,14 +39,13 @@ def f1_weighted(matrix: Array) -> Any:
 
 def quick_f1(truth: Array, verdicts: Array) -> float:
     """For searches, which try thousands of settings and keep no result."""
-    return float(f1_weighted(np.bincount(truth * 4 + verdicts, minlength=12).reshape(3, 4)))
+    return float(f1_weighted(_crosstab(truth, verdicts)))
 
 
 def figures(matrix: Array) -> dict[str, Any]:
     """Means are over the classes that the corpus has, so in a two-class corpus "neutral" is simply wrong."""
     precision, recall, f1, support = class_figures(matrix)
     tweets, present = int(support.sum()), support > 0
-    low, high = np.percentile(f1_weighted(_resampled(matrix)), INTERVAL)
     row: dict[str, Any] = {
         "tweets": tweets,
         "f1_weighted": float(f1_weighted(matrix)),
@@ -55,31 +54,32 @@ def figures(matrix: Array) -> dict[str, Any]:
         "recall_macro": float(recall[present].mean()),
         "precision_weighted": float(precision @ support / tweets),
         "accuracy": float(np.trace(matrix) / tweets),
-        "f1_weighted_low": float(low),
-        "f1_weighted_high": float(high),
+        **_interval("f1_weighted", f1_weighted, matrix),
     }
     for index, label in enumerate(LABELS):
         named = {"precision": precision, "recall": recall, "f1": f1}
         row |= {f"{name}_{label}": float(it[index]) if present[index] else None for name, it in named.items()}
-    for index, label in enumerate(LABELS):
-        row |= {
-            f"{label}_as_{verdict}": int(it) for verdict, it in zip((*LABELS, "unscored"), matrix[index], strict=True)
-        }
-    return row
+    return row | {f"{LABELS[i]}_as_{VERDICTS[j]}": int(count) for (i, j), count in np.ndenumerate(matrix)}
 
 
 def difference(truth: Array, baseline: Array, verdicts: Array) -> dict[str, float]:
     """How far `verdicts` beat `baseline` in weighted F1, with a paired bootstrap interval."""
-    joint = np.bincount((truth * 4 + baseline) * 4 + verdicts, minlength=48).reshape(3, 4, 4)
+    joint = _crosstab(truth, baseline, verdicts)
 
     def gain(tables: Array) -> Any:
         return f1_weighted(tables.sum(axis=-2)) - f1_weighted(tables.sum(axis=-1))
 
-    low, high = np.percentile(gain(_resampled(joint)), INTERVAL)
-    return {"difference": float(gain(joint)), "difference_low": float(low), "difference_high": float(high)}
+    return {"difference": float(gain(joint))} | _interval("difference", gain, joint)
 
 
-def _resampled(table: Array) -> Array:
+def _crosstab(truth: Array, *verdicts: Array) -> Array:
+    shape = (len(LABELS), *(len(VERDICTS) for _ in verdicts))
+    cells = functools.reduce(lambda cells, verdict: cells * len(VERDICTS) + verdict, verdicts, truth)
+    return np.bincount(cells, minlength=math.prod(shape)).reshape(shape)
+
+
+def _interval(name: str, statistic: Callable[[Array], Array], table: Array) -> dict[str, float]:
     # Drawing tweets with replacement is the same as one multinomial draw over the table's cells.
     draws = np.random.default_rng(0).multinomial(table.sum(), table.ravel() / table.sum(), RESAMPLES)
-    return draws.reshape(RESAMPLES, *table.shape)
+    low, high = np.percentile(statistic(draws.reshape(RESAMPLES, *table.shape)), INTERVAL)
+    return {f"{name}_low": float(low), f"{name}_high": float(high)}

@@ -1,5 +1,6 @@
 """Fredriksen et al.'s search: try every value of one parameter, keep the best, go on to the next, and repeat."""
 
+import functools
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
@@ -18,9 +19,10 @@ from lexdb.text.jit import Array
 from lexdb.text.scanner import batches
 
 Point = TypeVar("Point")
+Grid = Mapping[str, Sequence[Any]]
 
 # Every value keeps the rule's meaning: negation still flips, "!" still strengthens, "but" still favours what follows.
-GRID: dict[str, Sequence[float]] = {
+GRID: Grid = {
     "negation_scale": (-0.1, -0.25, -0.5, -0.75, -1.0),
     "negation_scope": (1, 2, 3, 4, 5),
     "exclamation": (1.25, 1.5, 2.0, 2.75, 3.5, 5.0),
@@ -32,24 +34,23 @@ SHIFTS = (0.5, 1.0, 1.5, 2.0, 3.0, 4.0)
 LEAST_GAIN = 1e-4
 
 
-def one_at_a_time(
-    start: Point, grid: Mapping[str, Sequence[Any]], quality: Callable[[Point], float], rounds: int = 4
-) -> Point:
+def one_at_a_time(start: Point, grid: Grid, quality: Callable[[Point], float], rounds: int = 4) -> Point:
     """`start` is a frozen dataclass, and `grid` names its fields."""
-    tried = {start: quality(start)}
-    best = start
+    best, cached = start, functools.cache(quality)
     for _ in range(rounds):
         before = best
         for name, values in grid.items():
             for value in values:
                 point: Point = replace(best, **{name: value})  # type: ignore[type-var]
-                if point not in tried:
-                    tried[point] = quality(point)
-                if tried[point] > tried[best] + LEAST_GAIN:
+                if cached(best) + LEAST_GAIN < cached(point):
                     best = point
         if best == before:
             break
     return best
+
+
+def free_of(fixed: Collection[str], grid: Grid) -> Grid:
+    return {name: values for name, values in grid.items() if name not in fixed}
 
 
 def tune(
@@ -59,21 +60,18 @@ def tune(
     classifier, truth = Classifier(snapshot), class_numbers(labelled["label"])
     texts = in_languages(labelled["text"], labelled["lang"], [snapshot.language.code])
     parts = [classifier.words(batch) for batch in batches(texts)]
-    banded: dict[Rules, tuple[Rules, float]] = {}
 
-    def quality(rules: Rules) -> float:
+    @functools.cache
+    def banded(rules: Rules) -> tuple[Rules, float]:
         added = [classifier.add_up(words, classifier.match(words, rules.packed())) for words in parts]
         sums = Sums(*map(np.concatenate, zip(*added, strict=True)))
         sums.readable[texts.is_null().to_numpy()] = False
-        banded[rules] = _best_band(sums, truth, rules, fixed)
-        return banded[rules][1]
+        return _best_band(sums, truth, rules, fixed)
 
-    grid = {} if band_only or snapshot.rules.classifier != "sum" else dict(GRID)
+    grid = {} if band_only or snapshot.rules.classifier != "sum" else GRID
     if grid and snapshot.rules.negation_scale > 0:  # the paper's negation shifts a value, and does not scale it
         grid = {"negation_shift": SHIFTS} | {name: grid[name] for name in ("negation_scope", "exclamation", "question")}
-    rules, f1 = banded[
-        one_at_a_time(snapshot.rules, {name: it for name, it in grid.items() if name not in fixed}, quality)
-    ]
+    rules, f1 = banded(one_at_a_time(snapshot.rules, free_of(fixed, grid), lambda rules: banded(rules)[1]))
     return replace(snapshot, rules=rules), f1
 
 
@@ -84,5 +82,5 @@ def _best_band(sums: Sums, truth: Array, rules: Rules, fixed: Collection[str]) -
     sizes = (np.abs(sums.scores) + np.maximum(sums.subjectivities, 0))[sums.scores != 0]
     edges = np.unique(np.quantile(sizes, np.linspace(0, 0.8, 33)).round(3)).tolist() if len(sizes) else []
     grid = {"upper": [0.0, *edges], "lower": [0.0, *(-edge or 0.0 for edge in edges)]}
-    best = one_at_a_time(rules, {name: it for name, it in grid.items() if name not in fixed}, quality)
+    best = one_at_a_time(rules, free_of(fixed, grid), quality)
     return best, quality(best)

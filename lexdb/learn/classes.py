@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from lexdb.classify.classifier import Classifier, finder_of, row_numbers
+from lexdb.evaluate.leans import by_term, occurrence_rows
 from lexdb.learn.job import Job, stage
 from lexdb.learn.ngrams import Ngrams
 from lexdb.model.classes import NEGATIVE, NEUTRAL, NO_CLASS, POSITIVE
@@ -15,13 +16,10 @@ from lexdb.store.scanned import Chunk, View
 from lexdb.text.jit import Array
 from lexdb.text.scanner import Scan
 
-EVERY_TWEET = -1  # an entry that each tweet holds, which so counts the tweets; its term is null
-
 
 def class_counts(job: Job, finder: Classifier, occurrences: View) -> pl.DataFrame:
     """`term`, its `count`, and that in each class. `occurrences` gives rows of `entry`, `class` and `own_label`."""
-    counts = job.corpus.count("learn/class_counts", occurrences=occurrences)
-    return counts.join(finder.snapshot.entries.select("term").with_row_index("entry"), "entry", "left").drop("entry")
+    return by_term(job.corpus.count("learn/class_counts", occurrences=occurrences), finder.snapshot.entries["term"])
 
 
 @stage
@@ -55,16 +53,16 @@ def _seed_classifiers(job: Job) -> list[Classifier]:
     return [Classifier(seed) for seed in job.seeds]
 
 
-def _tweet_classes(scan: Scan, labels: Array, seeds: list[Classifier], cuts: tuple[float, float]) -> Array:
-    """A tweet's class is its own label, else the first seed's verdict that passes the negative or the positive cut.
+def _verdicts(scan: Scan, seeds: list[Classifier], cuts: tuple[float, float]) -> Array:
+    """For each tweet, the first seed's verdict that passes the negative or the positive cut.
 
     The cuts are on AFINN's scale, where the strongest entry is 5; another seed's scores are brought to that scale.
     """
-    classes, (negative_cut, positive_cut) = labels.copy(), cuts
+    classes, (negative_cut, positive_cut) = np.full(len(scan.tokens.bounds) - 1, NO_CLASS, np.uint8), cuts
     for seed in seeds:
         sums = seed.sums(scan)
         scores = sums.scores * afinn_scale(seed.snapshot)
-        undecided = (labels == NO_CLASS) & sums.readable & np.isin(classes, (NO_CLASS, NEUTRAL))
+        undecided = sums.readable & np.isin(classes, (NO_CLASS, NEUTRAL))
         classes[undecided & (seed.head.labels(sums) == NEUTRAL)] = NEUTRAL
         classes[undecided & (scores >= positive_cut)] = POSITIVE
         classes[undecided & (scores <= negative_cut)] = NEGATIVE
@@ -74,7 +72,4 @@ def _tweet_classes(scan: Scan, labels: Array, seeds: list[Classifier], cuts: tup
 def _occurrences(finder: Classifier, seeds: list[Classifier], cuts: tuple[float, float], chunk: Chunk) -> pl.DataFrame:
     scan = chunk.scan()
     rows, entries, _ = terms_in_tweets(finder, scan)
-    rows = np.concatenate([np.arange(len(chunk.labels)), rows])
-    entries = np.concatenate([np.full(len(chunk.labels), EVERY_TWEET, np.int32), entries])
-    classes = _tweet_classes(scan, chunk.labels, seeds, cuts)
-    return pl.DataFrame({"entry": entries, "class": classes[rows], "own_label": (chunk.labels != NO_CLASS)[rows]})
+    return occurrence_rows(rows, entries, chunk.labels, _verdicts(scan, seeds, cuts))

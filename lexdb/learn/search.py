@@ -9,7 +9,7 @@ import polars as pl
 from msgspec.inspect import IntType
 
 from lexdb.errors import LexdbError, listed
-from lexdb.evaluate.tuning import one_at_a_time, tune
+from lexdb.evaluate.tuning import free_of, one_at_a_time, tune
 from lexdb.learn.job import Built, Job
 from lexdb.learn.recipe import Recipe
 from lexdb.progress import progress
@@ -44,7 +44,7 @@ def search_parameters(recipe: Recipe, job: Job, tuning: pl.DataFrame) -> Built[A
     trials: list[dict[str, Any]] = []
     began = time.perf_counter()
     start = recipe.build(job).parameters
-    grid = {name: values for name, values in _grid(start).items() if name not in recipe.fixed}
+    grid = free_of(recipe.fixed, _grid(start))
     if not grid:
         raise LexdbError(f"--method {recipe.name} has no parameter left to search; leave out --search")
 

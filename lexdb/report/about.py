@@ -13,6 +13,7 @@ def about(snapshot: Snapshot) -> dict[str, str]:
     parameters = dict(provenance.parameters)
     seeds = [seed["lexicon"] for seed in parameters.pop("seeds", None) or ()]
     corpora = (f"{it['name']} ({it['tweets']:,} tweets, {it['labelled']:,} labelled)" for it in provenance.corpora)
+    year = f" ({provenance.created_at[:4]})" if provenance.created_at else ""
     cues = {
         "negators": language.negators,
         "contrast words": language.contrasts,
@@ -34,18 +35,10 @@ def about(snapshot: Snapshot) -> dict[str, str]:
         "credit": provenance.credit,
         "made": provenance.created_at and provenance.created_at.replace("T", " ") + " UTC",
         "hash": snapshot.content_hash,
-        "cite": citation(snapshot),
+        "cite": f"{provenance.reference}{year}. Sentiment lexicon, {len(values):,} entries. "
+        f"lexdb {provenance.lexdb_version}. SHA-256 {snapshot.content_hash}",
     }
     return {name: fact for name, fact in facts.items() if fact}
-
-
-def citation(snapshot: Snapshot) -> str:
-    provenance = snapshot.provenance
-    year = f" ({provenance.created_at[:4]})" if provenance.created_at else ""
-    return (
-        f"{provenance.reference}{year}. Sentiment lexicon, {len(snapshot.entries):,} entries. "
-        f"lexdb {provenance.lexdb_version}. SHA-256 {snapshot.content_hash}"
-    )
 
 
 def _assignments(values: dict[str, object]) -> str:

@@ -3,7 +3,7 @@
 import io
 import re
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Concatenate, ParamSpec
 
 import matplotlib as mpl
 import numpy as np
@@ -12,7 +12,8 @@ from markupsafe import Markup
 from matplotlib import dates, style, ticker
 from matplotlib.figure import Figure
 
-from lexdb.model.classes import LABELS
+from lexdb.evaluate.metrics import VERDICTS
+from lexdb.model.classes import LABELS, NEUTRAL, NO_CLASS, POSITIVE
 from lexdb.model.rules import Rules
 from lexdb.text.jit import Array
 
@@ -29,20 +30,23 @@ _STYLE: dict[Any, Any] = {
 }
 _DATES = ["%Y", "%b %Y", "%d %b", "%H:%M", "%H:%M", "%H:%M:%S"]
 WIDE, HALF = 10.4, 5.0
+VALUE_BINS = 41  # odd, so that the middle one holds zero
+Data = ParamSpec("Data")
 
 
-def svg(draw: Callable[..., Figure], *data: Any) -> Markup:
+def svg(draw: Callable[Concatenate[Figure, Data], None], *args: Data.args, **kwargs: Data.kwargs) -> Markup:
     """A chart drawn in the report's style, whatever the user's own is. The same data give the same bytes."""
     with style.context("default"), mpl.rc_context(_STYLE | {"svg.hashsalt": draw.__name__}):
-        drawn = io.StringIO()
+        figure, drawn = Figure(figsize=(HALF, 2.8)), io.StringIO()
+        draw(figure, *args, **kwargs)
         metadata = dict.fromkeys(("Creator", "Date", "Format", "Type"))
-        draw(*data).savefig(drawn, format="svg", transparent=True, metadata=metadata)
+        figure.savefig(drawn, format="svg", transparent=True, metadata=metadata)
     markup = "<svg" + drawn.getvalue().partition("<svg")[2]
     return Markup(re.sub(r'<g id="[^"]*"', "<g", markup))  # every chart's groups have the same ids
 
 
-def score_histograms(rows: pl.DataFrame, width: float, rules: Rules) -> Figure:
-    figure = Figure(figsize=(WIDE, 2.5))
+def score_histograms(figure: Figure, rows: pl.DataFrame, width: float, rules: Rules) -> None:
+    figure.set_size_inches(WIDE, 2.5)
     classes = rows.partition_by("class", as_dict=True)
     panels = figure.subplots(1, max(len(classes), 1), sharex=True, sharey=True, squeeze=False)[0]
     for axes, ((number,), bins) in zip(panels, classes.items(), strict=False):
@@ -52,43 +56,39 @@ def score_histograms(rows: pl.DataFrame, width: float, rules: Rules) -> Figure:
             axes.axvline(threshold, color=INK, linewidth=0.7, linestyle=(0, (3, 3)))
         axes.set(title=f"{LABELS[number].capitalize()} ({tweets:,})", xlabel="Score")
         axes.yaxis.set_major_formatter(ticker.PercentFormatter(1, 0))
-    return figure
 
 
-def confusion_matrix(matrix: Array) -> Figure:
+def confusion_matrix(figure: Figure, matrix: Array) -> None:
     present = np.flatnonzero(matrix.sum(axis=1))
-    counts = matrix[present, : 4 if matrix[:, 3].any() else 3]
+    counts = matrix[present] if matrix[:, NO_CLASS].any() else matrix[present, :NO_CLASS]
     shares = counts / counts.sum(axis=1, keepdims=True)
-    figure = Figure(figsize=(HALF, 3.3))
+    figure.set_size_inches(HALF, 3.3)
     axes = figure.subplots()
     axes.pcolormesh(shares, cmap="Blues", vmin=0, vmax=1, edgecolors="white", linewidth=2)
     for (row, column), share in np.ndenumerate(shares):
         cell = f"{counts[row, column]:,}\n{share:.0%}"
         axes.text(column + 0.5, row + 0.5, cell, ha="center", va="center", color="white" if share > 0.55 else INK)
-    axes.set_xticks(np.arange(counts.shape[1]) + 0.5, [*LABELS, "unscored"][: counts.shape[1]])
+    axes.set_xticks(np.arange(counts.shape[1]) + 0.5, VERDICTS[: counts.shape[1]])
     axes.set_yticks(np.arange(len(present)) + 0.5, [LABELS[number] for number in present])
     axes.set(xlabel="Verdict", ylabel="Label", ylim=(len(present), 0))
     axes.tick_params(length=0)
     axes.spines["bottom"].set_visible(False)
     axes.grid(False)
-    return figure
 
 
-def size_curves(rows: pl.DataFrame) -> Figure:
-    figure = Figure(figsize=(HALF, 2.8))
+def size_curves(figure: Figure, rows: pl.DataFrame) -> None:
     axes = figure.subplots()
-    for name, label, colour in (("f1", "Weighted F1", INK), ("nzs", "Tweets with a score", CLASS_COLOURS[2])):
+    for name, label, colour in (("f1", "Weighted F1", INK), ("nzs", "Tweets with a score", CLASS_COLOURS[POSITIVE])):
         if name in rows:
             axes.plot(rows["size"], rows[name], "o-", color=colour, label=label, markersize=3.5, clip_on=False)
     axes.set(xscale="log", ylim=(0, 1), xlabel="Strongest entries kept")
     axes.xaxis.set_major_formatter(ticker.StrMethodFormatter("{x:,.0f}"))
     axes.xaxis.set_minor_formatter(ticker.NullFormatter())
     axes.legend(loc="upper left")
-    return figure
 
 
-def over_time(rows: pl.DataFrame, days: float, groups: list[str]) -> Figure:
-    figure = Figure(figsize=(WIDE, 3.4))
+def over_time(figure: Figure, rows: pl.DataFrame, days: float, groups: list[str]) -> None:
+    figure.set_size_inches(WIDE, 3.4)
     means, volume = figure.subplots(2, sharex=True, height_ratios=(5, 2))
     rows = rows.with_columns(middle=dates.date2num(rows["period"].to_numpy()) + days / 2)  # type: ignore[no-untyped-call]
     whole = rows.filter(pl.col("group_name").is_null())
@@ -113,15 +113,12 @@ def over_time(rows: pl.DataFrame, days: float, groups: list[str]) -> Figure:
     volume.xaxis.set(major_locator=locator, major_formatter=ticks)
     volume.yaxis.set(major_locator=ticker.MaxNLocator(3, integer=True), major_formatter="{x:,.0f}")
     volume.set(ylabel="Tweets")
-    return figure
 
 
-def entry_values(values: pl.Series) -> Figure:
-    figure = Figure(figsize=(HALF, 2.8))
+def entry_values(figure: Figure, values: pl.Series) -> None:
     axes = figure.subplots()
     reach = float(np.abs(values.to_numpy()).max()) or 1
-    counts, edges = np.histogram(values, 41, (-reach, reach))
-    colours = [CLASS_COLOURS[side + 1] for side in np.sign(np.arange(41) - 20)]
+    counts, edges = np.histogram(values, VALUE_BINS, (-reach, reach))
+    colours = [CLASS_COLOURS[NEUTRAL + side] for side in np.sign(np.arange(VALUE_BINS) - VALUE_BINS // 2)]
     axes.bar((edges[1:] + edges[:-1]) / 2, counts, np.diff(edges) * 0.88, color=colours)
     axes.set(xlabel="Value", ylabel="Entries")
-    return figure

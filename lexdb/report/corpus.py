@@ -9,8 +9,8 @@ import polars as pl
 from lexdb.classify.lexicon import Lexicon
 from lexdb.errors import LexdbError, listed, quoted
 from lexdb.evaluate.blame import terms_behind_mistakes
-from lexdb.evaluate.metrics import confusion, f1_weighted, figures
-from lexdb.model.classes import LABELS, class_numbers
+from lexdb.evaluate.metrics import confusion, figures, quick_f1
+from lexdb.model.classes import class_numbers
 from lexdb.store.runner import Sql
 
 MOST_GROUPS = 20
@@ -114,11 +114,10 @@ class CorpusSections:
             results = Lexicon(self._lexicon.snapshot.strongest(size)).score(sample["text"], self._threads)
             row = {"size": size, "tweets": len(sample), "nzs": (results["sentiment_score"].fill_null(0) != 0).mean()}
             if labelled:
-                verdicts = class_numbers(results["sentiment_label"])
-                row["f1"] = float(f1_weighted(confusion(self._sql, sample["truth"].to_numpy(), verdicts)))
+                row["f1"] = quick_f1(sample["truth"].to_numpy(), class_numbers(results["sentiment_label"]))
             rows.append(row)
         return pl.DataFrame(rows)
 
     def _examples(self) -> list[dict[str, Any]]:
-        tweets = self._sql.frame("report/examples", labels=LABELS, top=EXAMPLES, longest=LONGEST_EXAMPLE)
+        tweets = self._sql.frame("report/examples", top=EXAMPLES, longest=LONGEST_EXAMPLE)
         return [tweet | {"spans": self._lexicon.highlight(tweet["text"])} for tweet in tweets.to_dicts()]

@@ -12,6 +12,7 @@ from markupsafe import Markup
 
 from lexdb.classify.lexicon import Lexicon
 from lexdb.errors import harmless
+from lexdb.model.snapshot import Snapshot
 from lexdb.report import charts
 from lexdb.report.about import about
 from lexdb.text.scanner import Scanner, Utf8
@@ -33,12 +34,13 @@ def render(lexicon: Lexicon, sections: dict[str, Any]) -> str:
         finalize=_shown,
     )
     environment.filters |= {"count": "{:,}".format, "percent": _percent, "signed": _signed, "direction": _direction}
-    script, entries = _file("page.js"), _entries(lexicon, sections.get("use"))
+    snapshot, script = lexicon.snapshot, _file("page.js")
+    entries = _entries(snapshot, sections.get("use"))
     return environment.get_template("page.html").render(
         sections,
-        about=about(lexicon.snapshot),
-        charts=_charts(lexicon, sections),
-        top=_top_terms(lexicon, entries, "total" if sections else "value"),
+        about=about(snapshot),
+        charts=_charts(snapshot, sections),
+        top=_top_terms(snapshot, entries, "total" if sections else "value"),
         entries=_searchable(entries),
         entry_count=len(entries),
         style=Markup(_file("page.css")),
@@ -47,12 +49,10 @@ def render(lexicon: Lexicon, sections: dict[str, Any]) -> str:
     )
 
 
-def _charts(lexicon: Lexicon, sections: dict[str, Any]) -> dict[str, Markup]:
-    drawn = {"values": charts.svg(charts.entry_values, lexicon.snapshot.entries["value"])}
+def _charts(snapshot: Snapshot, sections: dict[str, Any]) -> dict[str, Markup]:
+    drawn = {"values": charts.svg(charts.entry_values, snapshot.entries["value"])}
     if (histogram := sections.get("histogram")) and len(histogram["rows"]):
-        drawn["scores"] = charts.svg(
-            charts.score_histograms, histogram["rows"], histogram["width"], lexicon.snapshot.rules
-        )
+        drawn["scores"] = charts.svg(charts.score_histograms, histogram["rows"], histogram["width"], snapshot.rules)
     if time := sections.get("time"):
         drawn["time"] = charts.svg(charts.over_time, time["rows"], time["days"], time["groups"])
     if accuracy := sections.get("accuracy"):
@@ -62,14 +62,12 @@ def _charts(lexicon: Lexicon, sections: dict[str, Any]) -> dict[str, Markup]:
     return drawn
 
 
-def _entries(lexicon: Lexicon, use: pl.DataFrame | None) -> pl.DataFrame:
+def _entries(snapshot: Snapshot, use: pl.DataFrame | None) -> pl.DataFrame:
     """The most used first, then the strongest."""
-    entries = lexicon.snapshot.strongest_first().select("term", "value", "subjectivity", "origin")
+    entries = snapshot.strongest_first().select("term", "value", "subjectivity", "origin")
     if use is None:
         return entries
-    used = entries.join(use, "term", how="left", maintain_order="left").with_columns(
-        pl.col("matches", "total").fill_null(0)
-    )
+    used = entries.join(use, "term", how="left", maintain_order="left").fill_null(0)
     return used.sort("matches", descending=True, maintain_order=True)
 
 
@@ -81,20 +79,18 @@ def _searchable(entries: pl.DataFrame) -> list[tuple[Any, ...]]:
     return rows.filter(size.cum_sum() <= MOST_ENTRY_BYTES).rows()
 
 
-def _top_terms(lexicon: Lexicon, entries: pl.DataFrame, measure: str) -> dict[str, list[dict[str, Any]]]:
+def _top_terms(snapshot: Snapshot, entries: pl.DataFrame, measure: str) -> dict[str, list[dict[str, Any]]]:
     """The words, phrases and emoji that lead on each side, with their `amount` and its `share` of the most."""
-    tokens = Scanner(lexicon.snapshot.language).scan(Utf8.of(entries["term"])).tokens
+    tokens = Scanner(snapshot.language).scan(Utf8.of(entries["term"])).tokens
     flags = tokens.flags.tolist()
     kinds = [
         "Emoji" if all(it & SYMBOL for it in flags[start:stop]) else "Phrases" if stop - start > 1 else "Words"
         for start, stop in zip(tokens.bounds, tokens.bounds[1:], strict=False)
     ]
-    ranked = entries.select("term", amount=measure, kind=pl.Series(kinds)).sort(
-        "amount", "term", descending=[True, False]
-    )
-    top = {}
+    ranked = entries.select("term", amount=measure, kind=pl.Series(kinds))
+    top, amount = {}, pl.col("amount")
     for kind in ("Words", "Phrases", "Emoji"):
-        own, amount = ranked.filter(kind=kind), pl.col("amount")
+        own = ranked.filter(kind=kind).sort("amount", "term", descending=[True, False])
         leading = pl.concat([own.filter(amount > 0).head(TOP_TERMS), own.filter(amount < 0).tail(TOP_TERMS)])
         if len(leading):
             top[kind] = leading.with_columns(share=amount / amount.abs().max()).to_dicts()

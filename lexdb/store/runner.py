@@ -31,8 +31,17 @@ def sql_text(step: str) -> str:
     return (resources.files("lexdb.sql") / f"{step}.sql").read_text("utf-8")
 
 
+def _classes() -> dict[str, Any]:
+    from lexdb.model.classes import LABELS  # brings in Numba, which the store's own steps do without
+
+    return {"labels": LABELS} | {label: number for number, label in enumerate(LABELS)}
+
+
 class Sql:
-    """Keyword arguments are a step's $parameters; frames, Arrow tables and Arrow streams among them are its tables."""
+    """Keyword arguments are a step's $parameters; frames, Arrow tables and Arrow streams among them are its tables.
+
+    Any step may use the class numbers $negative, $neutral and $positive, and $labels, the list of their names.
+    """
 
     def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
         self.connection = connection
@@ -65,6 +74,8 @@ class Sql:
     def _run(self, step: str, inputs: dict[str, Any]) -> Iterator[duckdb.DuckDBPyConnection]:
         text = sql_text(step)
         wanted = set(re.findall(r"\$([a-z_]+)", re.sub(r"--.*", "", text)))
+        if wanted - inputs.keys():
+            inputs = _classes() | inputs
         tables = {
             name: it for name, it in inputs.items() if isinstance(it, pl.DataFrame | pa.Table | pa.RecordBatchReader)
         }

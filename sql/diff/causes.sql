@@ -11,7 +11,7 @@ SELECT
     tweet_id, term,
     round(
         sum(contribution) * sign(after::INTEGER - before)
-        + sum(subjectivity) * ((before = 1)::INTEGER - (after = 1)::INTEGER),
+        + sum(subjectivity) * ((before = $neutral)::INTEGER - (after = $neutral)::INTEGER),
         9
     ) AS push
 FROM signed JOIN relabelled USING (tweet_id)

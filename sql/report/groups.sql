@@ -2,9 +2,9 @@
 SELECT
     group_name AS name,
     count(*) AS tweets,
-    avg((verdict = 0)::INTEGER) AS negative,
-    avg((verdict = 1)::INTEGER) AS neutral,
-    avg((verdict = 2)::INTEGER) AS positive,
+    avg((verdict = $negative)::INTEGER) AS negative,
+    avg((verdict = $neutral)::INTEGER) AS neutral,
+    avg((verdict = $positive)::INTEGER) AS positive,
     avg(score) AS mean,
     1.96 * stddev_samp(score) / sqrt(count(*)) AS margin
 FROM scored

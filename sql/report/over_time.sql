@@ -6,7 +6,9 @@ WITH dated AS (
 )
 SELECT
     period, group_name, count(*) AS tweets, avg(score) AS mean, 1.96 * stddev_samp(score) / sqrt(count(*)) AS margin,
-    count(*) FILTER (verdict = 0) AS negative, count(*) FILTER (verdict = 1) AS neutral, count(*) FILTER (verdict = 2) AS positive
+    count(*) FILTER (verdict = $negative) AS negative,
+    count(*) FILTER (verdict = $neutral) AS neutral,
+    count(*) FILTER (verdict = $positive) AS positive
 FROM dated
 GROUP BY GROUPING SETS ((period), (period, group_name))
 HAVING grouping(group_name) = 1 OR list_contains($compared, group_name)

@@ -9,9 +9,9 @@ SELECT
     min(created_at) FILTER (score IS NOT NULL) AS first,
     max(created_at) FILTER (score IS NOT NULL) AS last,
     avg(score) AS mean,
-    count(*) FILTER (verdict = 0) / nullif(count(score), 0) AS negative,
-    count(*) FILTER (verdict = 1) / nullif(count(score), 0) AS neutral,
-    count(*) FILTER (verdict = 2) / nullif(count(score), 0) AS positive,
+    count(*) FILTER (verdict = $negative) / nullif(count(score), 0) AS negative,
+    count(*) FILTER (verdict = $neutral) / nullif(count(score), 0) AS neutral,
+    count(*) FILTER (verdict = $positive) / nullif(count(score), 0) AS positive,
     quantile_disc(score, 0.005) AS low,
     quantile_disc(score, 0.995) AS high
 FROM scored

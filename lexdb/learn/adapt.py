@@ -29,8 +29,7 @@ def build_adapted(job: Job, parameters: AdaptParameters) -> Built[AdaptParameter
         raise LexdbError("--method adapt needs a seed that adds up values, not a fuzzy classifier")
     counting = PmiParameters(
         1, parameters.min_frequency, positive_cut=2.0, negative_cut=-2.0, keep_topics=parameters.keep_topics
-    )
-    counting = counting.scaled_to(job.corpus.rows)
+    ).scaled_to(job.corpus.rows)
     scores = pmi_scores(job, counting)
     too_few = scores.positive + scores.negative < LEAST_POLAR_TWEETS or not scores.positive or not scores.negative
     if too_few and not job.corpus.labelled:

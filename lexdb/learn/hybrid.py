@@ -20,8 +20,8 @@ class HybridParameters(GraphShape, PmiParameters):
     min_lean: Annotated[float, between(-100, 100)] = 1.0
 
 
-def build_hybrid(job: Job, parameters: HybridParameters) -> Built[HybridParameters]:
-    built, parameters = build_pmi(job, parameters), parameters.scaled_to(job.corpus.rows)
+def build_hybrid(job: Job, given: HybridParameters) -> Built[HybridParameters]:
+    built, parameters = build_pmi(job, given), given.scaled_to(job.corpus.rows)
     known = built.snapshot.entries.select("term", "value", "origin")
     graph = similarity_graph(job, pmi_scores(job, parameters).ngrams, parameters)
     seeds = strongest_seeds(graph.nodes.join(known, "term"), parameters.max_seeds)

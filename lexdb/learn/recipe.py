@@ -36,14 +36,11 @@ class Recipe:
     ) -> None:
         self.name, self.method = method, find_method(method)
         self.corpora, self.seeds = list(corpora), seeds
-        reject_unknown(
-            settings, [*SNAPSHOT_SETTINGS, *setting_names(CommonParameters), *setting_names(self.method.parameters)]
-        )
+        own = [*setting_names(CommonParameters), *setting_names(self.method.parameters)]
+        reject_unknown(settings, [*SNAPSHOT_SETTINGS, *own])
         self.fixed = given_rules(settings)
-        self.parameters, self.common = (
-            configure(self.method.parameters, settings),
-            configure(CommonParameters(), settings),
-        )
+        self.parameters = configure(self.method.parameters, settings)
+        self.common = configure(CommonParameters(), settings)
         # A lexicon that is being adapted hands on its cue words and rules; a mere seed does not. A fit adapts
         # only a fitted lexicon, whose values are log-odds already.
         adapts = method == "adapt" or (method == "fit" and seeds and not is_word_list(seeds[0]))

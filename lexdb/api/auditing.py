@@ -17,6 +17,7 @@ from lexdb.store.snapshots import has_snapshot
 from lexdb.text.scanner import without_surrogates
 
 Parts = dict[str, pl.DataFrame]
+_SHOWN = ("term", "value", "subjectivity", "origin")
 
 
 def show(db: Context, lexicon: str | Lexicon, term: str | None = None, *, corpus: Names = (), top: int = 10) -> Parts:
@@ -51,7 +52,7 @@ def diff(db: Context, old: str | Lexicon, new: str | Lexicon, *, corpus: Names =
 
 def _show_lexicon(db: Context, lexicon: Lexicon, top: int) -> Parts:
     facts = about(lexicon.snapshot)
-    entries = lexicon.snapshot.strongest_first().select("term", "value", "subjectivity", "origin")
+    entries = lexicon.snapshot.strongest_first().select(_SHOWN)
     sides = [entries.filter(side).head(top) for side in (pl.col("value") > 0, pl.col("value") < 0)]
     parts = {"about": pl.DataFrame({"fact": list(facts), "value": facts.values()}), "strongest": pl.concat(sides)}
     if _is_stored(db, lexicon):
@@ -66,11 +67,7 @@ def _show_term(db: Context, lexicon: Lexicon, term: str, corpora: list[str], top
     if entry.is_empty():
         log.info("%s has no entry for this term", lexicon.reference)
     own = pl.DataFrame({"lexicon": [lexicon.reference], "method": [snapshot.provenance.method]})
-    parts = {
-        "versions": own.join(entry.select("term", "value", "subjectivity", "origin"), how="cross")
-        if len(entry)
-        else own
-    }
+    parts = {"versions": own.join(entry.select(_SHOWN), how="cross") if len(entry) else own}
     if _is_stored(db, lexicon):
         with db.store.reading() as session:
             parts = stored_evidence(session.sql, snapshot, term, top)

@@ -7,7 +7,7 @@ import polars as pl
 
 from lexdb.api.arguments import Column, check_name
 from lexdb.api.context import Context, parse_reference
-from lexdb.api.saving import save
+from lexdb.api.saving import file_record, save
 from lexdb.builtin import RELEASED, is_builtin, load_builtin
 from lexdb.classify.lexicon import Lexicon
 from lexdb.errors import LexdbError
@@ -53,9 +53,7 @@ def import_(
     for line in notes:
         log.warning("%s", line)
     exported = snapshot.provenance
-    parameters: dict[str, Any] = {
-        "files": [{"name": it.path and it.path.name, "sha256": it.sha256()} for it in sources]
-    }
+    parameters: dict[str, Any] = {"files": [file_record(it) for it in sources]}
     if exported.version:
         parameters["exported"] = {"lexicon": exported.reference, "method": exported.method, **exported.parameters}
     imported = snapshot.derived("import", parameters, note or exported.note)
@@ -93,15 +91,10 @@ def check(db: Context) -> pl.DataFrame:
             try:
                 whole = has_snapshot(session, read_snapshot(session, name, version))
                 fault = None if whole else "its content has been changed"
-            except (
-                LexdbError,
-                ValueError,
-                TypeError,
-                KeyError,
-                AttributeError,
-                pl.exceptions.PolarsError,
-            ) as error:
-                fault = str(error) if isinstance(error, LexdbError) else "it cannot be read"
+            except LexdbError as error:
+                fault = str(error)
+            except (ValueError, TypeError, KeyError, AttributeError, pl.exceptions.PolarsError):
+                fault = "it cannot be read"
             faults[f"hash of {name}@{version}"] = [fault] if fault else []
     return pl.DataFrame([{"check": name, "ok": not its, "faults": ", ".join(its)} for name, its in faults.items()])
 

@@ -1,4 +1,4 @@
-"""Stored corpora, as several commands read them."""
+"""Stored corpora, as several commands read and score them."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,14 +8,16 @@ from typing import Any
 import polars as pl
 
 from lexdb.api.context import Context
-from lexdb.classify.lexicon import Lexicon
+from lexdb.api.saving import keep
+from lexdb.classify.lexicon import Lexicon, Scorer
 from lexdb.classify.scoring import in_languages
+from lexdb.errors import LexdbError
 from lexdb.evaluate.coverage import coverage
 from lexdb.evaluate.lessons import Overlap, overlap
 from lexdb.evaluate.matched import corpus_tweets, keep_matches
 from lexdb.model.snapshot import Snapshot
 from lexdb.store.corpora import describe_corpora, labelled_tweets
-from lexdb.store.runner import Sql, workspace
+from lexdb.store.runner import Sql, workspace, write_scratch
 from lexdb.store.scanned import ScannedCorpus
 
 
@@ -60,3 +62,30 @@ def scanned_for(db: Context, corpora: list[str], lexicon: Lexicon) -> Iterator[S
             tweets = (it.with_columns(text=in_languages(it["text"], it["lang"], lexicon.languages)) for it in tweets)
             scanned = ScannedCorpus(tweets, lexicon.snapshot.language, sql, folder, db.limits.threads)
         yield scanned
+
+
+def score_corpora(db: Context, scorer: Scorer, names: list[str]) -> Iterator[pl.DataFrame]:
+    """The tweets with their results, which are stored before the first is given."""
+    with workspace(db.limits) as (_, folder):
+        parts, used = list[Path](), set[str]()
+        with db.store.reading() as session:
+            described = describe_corpora(session, names)
+            for tweets in session.sql.batches("corpus/tweets", corpora=names):
+                results = scorer.score(tweets["text"], db.limits.threads, marks=tweets["lang"])
+                used.update(results["sentiment_lexicon"].drop_nulls().unique())
+                parts.append(folder / f"{len(parts)}.parquet")
+                write_scratch(tweets.hstack(results), parts[-1])
+        lexica = db.lexica([scorer] if isinstance(scorer, Lexicon) else sorted(used))
+        with db.store.writing() as session:
+            if describe_corpora(session, names) != described:
+                raise LexdbError("the corpus changed while it was being scored; run the command again")
+            for lexicon in lexica:
+                if not keep(session, lexicon):
+                    raise LexdbError(
+                        f"{lexicon.reference} is not in this store, so scores cannot be kept under its name"
+                    )
+                key = {"name": lexicon.name, "version": lexicon.version, "corpora": names}
+                session.sql.execute("corpus/drop_scores", **key)
+                session.sql.execute("corpus/add_scores", parts=list(map(str, parts)), **key)
+        for part in parts:
+            yield pl.read_parquet(part, glob=False, hive_partitioning=False)

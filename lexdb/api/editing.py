@@ -8,7 +8,7 @@ import polars as pl
 from lexdb.api.arguments import Names, as_names
 from lexdb.api.context import Context
 from lexdb.api.corpora import labelled_in
-from lexdb.api.saving import revise
+from lexdb.api.saving import file_record, revise
 from lexdb.classify.lexicon import Lexicon
 from lexdb.classify.terms import term_keys
 from lexdb.errors import LexdbError, listed, quoted
@@ -57,7 +57,7 @@ def edit(
     }
     asked = {
         **{"set": dict(set or {}), **cues, "removed_cues": as_names(remove_cue), "removed": as_names(remove)},
-        "files": [{"name": it.path and it.path.name, "sha256": it.sha256()} for it in sources if it.rereadable],
+        "files": [file_record(it) for it in sources if it.rereadable],
         "terms": dict(term or {}),
     }
     if not (any(asked.values()) or sources or name or note):

@@ -6,10 +6,11 @@ from contextlib import suppress
 import polars as pl
 
 from lexdb.api.arguments import check_name
-from lexdb.api.context import Context, parse_reference
+from lexdb.api.context import Context
 from lexdb.builtin import is_builtin
 from lexdb.classify.lexicon import Lexicon
 from lexdb.evaluate.lessons import record_lessons
+from lexdb.formats.sources import Source
 from lexdb.model.snapshot import Snapshot
 from lexdb.progress import log
 from lexdb.store.connection import Session
@@ -45,8 +46,8 @@ def save(
     on_latest: bool = False,
 ) -> Lexicon:
     origin = snapshot.provenance.parent or ""
-    origin_name, origin_version = parse_reference(origin) if origin else ("", None)
-    builtin = db.lexicon(origin) if is_builtin(origin_name, origin_version) else None
+    origin_name, _, origin_version = origin.partition("@")
+    builtin = db.lexicon(origin) if is_builtin(origin_name, int(origin_version or 0)) else None
     with db.store.writing() as session:
         latest = f"{name}@{max(versions_of(session, name), default=0)}"
         if on_latest and latest != origin:
@@ -66,6 +67,11 @@ def keep(session: Session, lexicon: Lexicon) -> bool:
     if is_builtin(lexicon.name, lexicon.version):
         keep_builtin(session, lexicon.snapshot)
     return has_snapshot(session, lexicon.snapshot)
+
+
+def file_record(source: Source) -> dict[str, object]:
+    """What a snapshot remembers of a file that its entries came from."""
+    return {"name": source.path and source.path.name, "sha256": source.sha256()}
 
 
 class _OvertakenError(Exception):

@@ -24,10 +24,10 @@ from lexdb.progress import log
 from lexdb.text.scanner import text_series
 
 if TYPE_CHECKING:
-    from lexdb.api import stored_scores
+    from lexdb.api import corpora
     from lexdb.spark import scoring as spark
 else:
-    stored_scores = deferred("lexdb.api.stored_scores")
+    corpora = deferred("lexdb.api.corpora")
     spark = deferred("lexdb.spark.scoring")
 
 
@@ -75,7 +75,7 @@ def score(
     kind = None if output is None else output_format(path, format)
     scorer, tally = db.load(lexicon), Counter[str]()
     if corpus is not None:
-        frames = stored_scores.score_corpora(db, scorer, as_names(corpus))
+        frames = corpora.score_corpora(db, scorer, as_names(corpus))
     elif text is not None:
         texts = text_series([text] if isinstance(text, str) else list(text)).alias("text")
         frames = iter([scorer.score(texts).insert_column(0, texts)])

@@ -12,17 +12,23 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import duckdb
 import sqlalchemy as sa
 
+from lexdb.deferred import deferred
 from lexdb.errors import LexdbError
 from lexdb.formats.output.paths import is_duckdb_file, whole_file
 from lexdb.progress import log
 from lexdb.resources import Resources
 from lexdb.store.runner import SETTINGS, Sql, machine_faults
 from lexdb.store.turns import turn_at
+
+if TYPE_CHECKING:
+    from lexdb.store import upgrading
+else:
+    upgrading = deferred("lexdb.store.upgrading")
 
 REVISION = "0002"
 LOCK_WAIT_SECONDS = 3.0
@@ -35,6 +41,9 @@ class Session:
 
     core: sa.Connection
     sql: Sql
+
+    def next_number(self, column: sa.ColumnElement[int], *where: sa.ColumnElement[bool]) -> int:
+        return (self.core.scalar(sa.select(sa.func.max(column)).where(*where)) or 0) + 1
 
 
 class Store:
@@ -74,8 +83,6 @@ class Store:
         return self.path if revision == REVISION else self._migrated(revision)
 
     def _migrated(self, revision: str) -> Path:
-        from lexdb.store import upgrading
-
         if revision not in upgrading.known_revisions():
             raise LexdbError(f"{self.path}: a newer lexdb made this store (revision {revision}); upgrade lexdb")
         if not all(os.access(it, os.W_OK) for it in (self.path, self.path.parent)):
@@ -102,8 +109,6 @@ class Store:
         return self._stand_ins[changed]
 
     def _upgrade(self, path: Path) -> None:
-        from lexdb.store import upgrading
-
         try:
             with self._transaction(path, read_only=False) as session:
                 upgrading.upgrade(session.core)
@@ -124,8 +129,6 @@ class Store:
         return True
 
     def _create(self) -> None:
-        from lexdb.store import upgrading
-
         target = self.path.resolve()
         if not target.parent.is_dir():
             raise LexdbError(f"{self.path}: its folder does not exist")

@@ -98,7 +98,7 @@ class Ingestion:
     def _add(self, session: Session, file: StagedFile, source_id: int | None = None) -> Summary:
         known = self.known(session)
         same_path = [row for row in known if row.path == _path(file.source)]
-        source_id = source_id or (session.core.scalar(sa.select(sa.func.max(sources.c.source_id))) or 0) + 1
+        source_id = source_id or session.next_number(sources.c.source_id)
         if earlier := self._earlier_reading(file, known):
             whole = Counter({"file already in the corpus": earlier.rows_read})
             summary = _summary(StagedFile(file.source, file.sha256, file.options, skipped=whole))
@@ -125,7 +125,7 @@ class Ingestion:
         matched = sql.execute("ingest/match_copies", parts=file.paths, overrule=self.replace, **keys)
         if matched and not (self.append or self.replace):
             refuse_other_labels(session, file)
-        first_id = (session.core.scalar(sa.select(sa.func.max(tweets.c.tweet_id))) or 0) + 1
+        first_id = session.next_number(tweets.c.tweet_id)
         stored = sql.execute("ingest/add_tweets", parts=file.paths, first_id=first_id, **keys)
         if matched:
             sql.execute("ingest/share_copies", **keys)

@@ -59,13 +59,12 @@ def save_snapshot(
 ) -> Snapshot:
     """Store the next version of `name`, with the rows of its evidence tables."""
     core = session.core
-    last = sa.select(sa.func.max(lexicon_names.c.last_version)).where(lexicon_names.c.name == name)
-    version = (core.scalar(last) or 0) + 1
+    version = session.next_number(lexicon_names.c.last_version, lexicon_names.c.name == name)
     core.execute(lexicon_names.delete().where(lexicon_names.c.name == name))
     core.execute(lexicon_names.insert().values(name=name, last_version=version))
     snapshot = snapshot.described(name=name, version=version, created_at=now().isoformat())
     if evidence:
-        build_id = (core.scalar(sa.select(sa.func.max(lexicon_versions.c.build_id))) or 0) + 1
+        build_id = session.next_number(lexicon_versions.c.build_id)
         snapshot = snapshot.described(build_id=build_id)
         for table, rows in evidence.items():
             session.sql.append(schema.metadata.tables[table].name, rows.with_columns(build_id=build_id))

@@ -16,7 +16,7 @@ def corpus(db, name="c", **columns):
 def lexicon(db, values, name="small", subjectivity=0.0, **options):
     entries = {"term": list(values), "value": [float(it) for it in values.values()], "subjectivity": subjectivity}
     pl.DataFrame(entries).write_parquet(f"{name}.parquet")
-    return db.import_(f"{name}.parquet", name, **options)
+    return db.import_(f"{name}.parquet", name, middle=0, **options)
 
 
 def examples(db, name="c", file="tweets.csv", **options):

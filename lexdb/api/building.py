@@ -60,6 +60,7 @@ def build(
     separator: str | None = None,
     sheet: str | None = None,
     skip_bad: bool = False,
+    private: bool = False,
     verbatim: bool = False,
 ) -> Lexicon:
     """Learn the next version of `name`. With no method and no seed, adapt the built-in lexicon to the corpus.
@@ -81,6 +82,7 @@ def build(
         separator=separator,
         sheet=sheet,
         skip_bad=skip_bad,
+        private=private,
         verbatim=verbatim,
     )
     settings = set or {}

@@ -29,6 +29,7 @@ def import_(
     set: Settings | None = None,
     term_column: Column = None,
     value_column: Column = None,
+    middle: float | None = None,
     credit: str | None = None,
     note: str | None = None,
     no_header: bool = False,
@@ -49,11 +50,13 @@ def import_(
         sheet=sheet,
         verbatim=verbatim,
     )
-    snapshot, notes = import_snapshot(sources, reading, lang, set, (term_column, value_column))
+    snapshot, notes = import_snapshot(sources, reading, lang, set, (term_column, value_column), middle)
     for line in notes:
         log.warning("%s", line)
     exported = snapshot.provenance
     parameters: dict[str, Any] = {"files": [file_record(it) for it in sources]}
+    if middle:
+        parameters["middle"] = middle
     if exported.version:
         parameters["exported"] = {"lexicon": exported.reference, "method": exported.method, **exported.parameters}
     imported = snapshot.derived("import", parameters, note or exported.note)

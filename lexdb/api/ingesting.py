@@ -13,6 +13,7 @@ from lexdb.errors import LexdbError, quoted
 from lexdb.formats.posts.labels import parse_label_map
 from lexdb.formats.reading import ReadOptions
 from lexdb.formats.sources import Paths, find_sources
+from lexdb.formats.tables.frames import Frame, frame_source
 from lexdb.model.classes import LABELS
 from lexdb.progress import log
 from lexdb.store import schema
@@ -27,7 +28,7 @@ from lexdb.text.language import load_language
 
 def ingest(
     db: Context,
-    files: Paths,
+    files: Paths | Frame,
     corpus: str,
     *,
     lang: str | None = None,
@@ -46,14 +47,15 @@ def ingest(
     separator: str | None = None,
     sheet: str | None = None,
     skip_bad: bool = False,
+    private: bool = False,
     verbatim: bool = False,
 ) -> pl.DataFrame:
-    """Add files to a corpus, all or none. Returns each file's counts: read = stored + skipped + rejected."""
+    """Add files or a frame to a corpus, all or none. Returns each file's counts: read = stored + skipped + rejected."""
     if replace and append:
         raise LexdbError("give --replace or --append, not both")
     lang = lang and load_language(lang).code
     check_name(corpus, "corpus")
-    sources = find_sources(files)
+    sources = [frame_source(files)] if isinstance(files, Frame) else find_sources(files)
     reading = ReadOptions(
         text_column=text_column,
         id_column=id_column,
@@ -68,6 +70,7 @@ def ingest(
         separator=separator,
         sheet=sheet,
         skip_bad=skip_bad,
+        private=private,
         verbatim=verbatim,
     )
     with workspace(db.limits) as (_, folder):

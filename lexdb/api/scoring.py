@@ -15,8 +15,8 @@ from lexdb.classify.results import RESULT_SCHEMA
 from lexdb.deferred import deferred
 from lexdb.errors import LexdbError
 from lexdb.formats.output.paths import PathLike
+from lexdb.formats.output.schemas import conformed, merged_schema
 from lexdb.formats.output.writers import output_format, write_frames
-from lexdb.formats.posts.tweet_file import conformed, merged_schema
 from lexdb.formats.reading import ReadOptions
 from lexdb.formats.scoring import score_files, summary, tallied
 from lexdb.formats.sources import Paths, find_sources
@@ -51,6 +51,7 @@ def score(
     separator: str | None = None,
     sheet: str | None = None,
     skip_bad: bool = False,
+    private: bool = False,
     verbatim: bool = False,
 ) -> pl.DataFrame | None:
     """One row for each input row, in order. With `output` ("-" is standard output) they are streamed there."""
@@ -66,6 +67,7 @@ def score(
         separator=separator,
         sheet=sheet,
         skip_bad=skip_bad,
+        private=private,
         verbatim=verbatim,
     )
     if uses_spark(engine, master):

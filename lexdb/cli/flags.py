@@ -63,7 +63,7 @@ def pairs(keyword: str, help: str, metavar: str) -> Flag:
 
 
 def column(keyword: str) -> Flag:
-    return option(keyword, "A name, or a number from 1.")
+    return option(keyword, "A name, a dotted path, or a number from 1.")
 
 
 def _spelled(keyword: str) -> str:
@@ -99,6 +99,7 @@ SEPARATOR = option("separator", "One character, or tab.")
 SHEET = option("sheet", "The workbook's sheet.")
 READING = (switch("no_header", "The first row is data."), ENCODING, INPUT_FORMAT, SEPARATOR, SHEET)
 SKIP_BAD = switch("skip_bad", "Go on past broken records.")
+PRIVATE = switch("private", "Read direct, followers-only and private chat messages too.")
 
 CORPORA = option("corpus", "A corpus. May be repeated.", list[str], REQUIRED, complete=corpora)
 ANY_CORPORA = repeated("corpus", "A corpus. May be repeated.", complete=corpora)

@@ -35,6 +35,7 @@ class ReadOptions:
     date_order: str | None = None
     verbatim: bool = False
     skip_bad: bool = False
+    private: bool = False
 
 
 class Reject(NamedTuple):
@@ -52,12 +53,14 @@ class Rows:
     rejects: list[Reject] = field(default_factory=list)
     skipped: Counter[str] = field(default_factory=Counter)
     extra: pl.Series | None = None  # what was asked to be kept of each JSON record, as JSON
+    nested: dict[str, pl.Series] = field(default_factory=dict)  # which cells of JSON are objects or arrays
 
     def where(self, keep: pl.Series) -> "Rows":
         if keep.all():
             return self
         extra = None if self.extra is None else self.extra.filter(keep)
-        return replace(self, frame=self.frame.filter(keep), lines=self.lines.filter(keep), extra=extra)
+        nested = {name: cells.filter(keep) for name, cells in self.nested.items()}
+        return replace(self, frame=self.frame.filter(keep), lines=self.lines.filter(keep), extra=extra, nested=nested)
 
     def skipping(self, unwanted: pl.Series, reason: str) -> "Rows":
         return replace(self.where(~unwanted), skipped=self.skipped + Counter({reason: int(unwanted.sum())}))
@@ -68,6 +71,12 @@ class Rows:
         records = broken.frame.write_ndjson().split("\n") if len(broken.frame) else []
         rejects = map(Reject, broken.lines, reasons.drop_nulls(), records)
         return replace(self.where(reasons.is_null()), rejects=sorted([*self.rejects, *rejects]))
+
+
+def joined_rows(pieces: list[Rows]) -> Rows:
+    with_rows = [piece for piece in pieces if len(piece.frame)] or pieces[:1]
+    frame, lines = pl.concat(it.frame for it in with_rows), pl.concat(it.lines for it in with_rows)
+    return Rows(frame, lines, [reject for piece in pieces for reject in piece.rejects])
 
 
 def line_numbers(first: int, count: int) -> pl.Series:

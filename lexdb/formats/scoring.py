@@ -1,5 +1,6 @@
 """Files' rows with their results beside them, and the tally of those: the same here and in a Spark task."""
 
+import itertools
 import json
 from collections import Counter
 from collections.abc import Iterator
@@ -9,12 +10,13 @@ from dataclasses import replace
 import polars as pl
 
 from lexdb.classify.lexicon import Scorer
-from lexdb.classify.results import input_name
+from lexdb.classify.results import RESULT_SCHEMA, input_name
 from lexdb.errors import listed
+from lexdb.formats.output.schemas import conformed, merged_schema, with_every_column
 from lexdb.formats.posts.columns import Columns
-from lexdb.formats.posts.tweet_file import TweetFile, conformed, shared_schema
+from lexdb.formats.posts.tweet_file import TweetFile
 from lexdb.formats.reading import RECORD, ReadOptions, Rows
-from lexdb.formats.sources import Source
+from lexdb.formats.sources import FORMATS, Source
 from lexdb.progress import log, progress
 from lexdb.resources import in_parallel
 
@@ -25,14 +27,15 @@ def score_files(
     scorer: Scorer, sources: list[Source], options: ReadOptions, tally: Counter[str], kind: str | None, threads: int
 ) -> Iterator[pl.DataFrame]:
     as_json = kind in ("json", "jsonl")
-    fixed_columns = kind is not None and not as_json
-    schema = shared_schema(sources, options) if fixed_columns else None
+    fixed_columns, are_files = kind is not None and not as_json, all(source.rereadable for source in sources)
+    schema = _shared_schema(sources, options) if fixed_columns and are_files else pl.Schema()
+    waits, fixed_columns = schema is None, fixed_columns and schema is not None
     notes: list[str] = []
 
     def batches() -> Iterator[tuple[Rows, Columns]]:
         nonlocal schema
         for source in sources:
-            file, skipped = TweetFile(replace(source, live=True), options), Counter[str]()
+            file, skipped = TweetFile(replace(source, live=True), options, threads), Counter[str]()
             for rows, columns in file.for_scoring(as_json):
                 skipped += rows.skipped
                 _count_rejects(source, rows, tally)
@@ -56,12 +59,22 @@ def score_files(
         return frame.rename(input_name).hstack(results)
 
     # Reading ahead would hold a live stream's answer back until its next line came.
-    if all(source.rereadable for source in sources):
-        yield from in_parallel(scored, batches(), threads)
-    else:
-        yield from (scored(batch, threads) for batch in batches())
+    frames = in_parallel(scored, batches(), threads) if are_files else (scored(batch, threads) for batch in batches())
+    yield from with_every_column(frames, RESULT_SCHEMA.__contains__) if waits else frames
     for note in notes:
         log.info("%s", note)
+
+
+def _shared_schema(sources: list[Source], options: ReadOptions) -> pl.Schema | None:
+    """Every column of every file: empty if the first batch will tell, and None for JSON, whose last record may."""
+    kinds = [options.input_format or FORMATS.get(source.suffix) for source in sources]
+    if {"json", "jsonl"} & {*kinds}:
+        return None
+    if len(sources) == 1 and kinds[0]:
+        return pl.Schema()
+    files = [TweetFile(source, options) for source in sources]
+    schemas = [rows.frame.schema for file in files for rows, _ in itertools.islice(file.for_scoring(), 1)]
+    return None if any(file.format == "json" for file in files) else merged_schema(schemas)
 
 
 def _taken(columns: Columns | None, skipped: Counter[str]) -> str:

@@ -36,7 +36,9 @@ FORMATS = {
     **{".csv": "csv", ".tsv": "tsv", ".tab": "tsv", ".parquet": "parquet", ".xlsx": "xlsx", ".xlsm": "xlsx"},
     **{".json": "json", ".js": "json", ".jsonl": "jsonl", ".ndjson": "jsonl"},
 }
-_ARCHIVE_POSTS = ("tweet.js", "tweets.js", "tweet-part*.js", "tweets-part*.js", "outbox.json")
+_ARCHIVE_MARKS = ("manifest.js", "account.js", "payload_details.js", "tweet_index.js", "actor.json")
+_ARCHIVE_TWEETS = ("tweet.js", "tweets.js", "tweet-part*.js", "tweets-part*.js")
+_ARCHIVE_POSTS = (*_ARCHIVE_TWEETS, "tweets/????_??.js", "outbox.json")
 
 
 @dataclass(frozen=True)
@@ -141,7 +143,13 @@ def find_sources(paths: Paths) -> list[Source]:
     sources = [Source(path) for name in names for path in ([None] if name == STDIN else _expand(name))]
     if not sources:
         raise LexdbError("no file was given")
-    return sources
+    completing = {long_posts_of(source.path) for source in sources if source.path}
+    return [source for source in sources if source.path is None or source.path not in completing]
+
+
+def long_posts_of(path: Path) -> Path | None:
+    """The file that is read with an archive's tweets, if it is there."""
+    return path.with_name("note-tweet.js") if any(map(path.match, _ARCHIVE_TWEETS)) else None
 
 
 def refuse_binary(source: Source, first_block: bytes) -> None:
@@ -196,9 +204,14 @@ def files_of_posts(folder: Path, every_file: Iterable[Path]) -> list[Path]:
     ]
     data = [path for path in files if format_suffix(path) in (*FORMATS, ".txt") or path.suffix in COMPRESSIONS]
     # An account's archive holds its posts among dozens of files about other things.
-    if any(path.name in ("manifest.js", "account.js", "actor.json") for path in files):
+    if any(path.name in _ARCHIVE_MARKS for path in files):
         data = [path for path in data if any(map(path.match, _ARCHIVE_POSTS))] or data
-    data = [path for path in data if not path.name.lower().startswith(("readme", "license", "licence"))]
+    completing = set(map(long_posts_of, data))
+    data = [
+        path
+        for path in data
+        if path not in completing and not path.name.lower().startswith(("readme", "license", "licence"))
+    ]
     if not data:
         raise LexdbError(f"{folder}: this folder holds no file that lexdb reads")
     if len(data) < len(files):

@@ -19,7 +19,7 @@ from pyspark.sql import functions as column
 from pyspark.sql.pandas.types import from_arrow_schema
 
 from lexdb.errors import LexdbError
-from lexdb.formats.sources import STDIN, Paths, Source, files_of_posts, find_sources
+from lexdb.formats.sources import STDIN, Paths, Source, files_of_posts, find_sources, long_posts_of
 from lexdb.spark.session import hadoop_path, without_passwords
 from lexdb.version import VERSION
 
@@ -102,6 +102,9 @@ def _find(spark: SparkSession, name: str) -> Iterator[InputFile]:
             file = listing.next()
             files[_place(file)] = file
         for place in files_of_posts(_place(match), files) if match.isDirectory() else files:
+            notes = long_posts_of(place)
+            if notes and storage.exists(files[place].getPath().getParent().suffix(f"/{notes.name}")):
+                raise LexdbError(f"{shown}: an archive's tweets need the {notes.name} beside them; give a local path")
             uri = f"{files[place].getPath().toUri()}"
             yield InputFile(place, name=without_passwords(unquote(uri)), uri=uri, size=files[place].getLen())
 

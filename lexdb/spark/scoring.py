@@ -24,9 +24,9 @@ from lexdb.classify.results import RESULT_SCHEMA, input_name
 from lexdb.classify.router import ByScript
 from lexdb.errors import LexdbError, listed, quoted
 from lexdb.formats.output.paths import PathLike, check_output
+from lexdb.formats.output.schemas import conformed, merged_schema
 from lexdb.formats.output.writers import json_lines, output_format, write_frames
 from lexdb.formats.posts.columns import LANGUAGE_NAMES
-from lexdb.formats.posts.tweet_file import conformed, merged_schema
 from lexdb.formats.reading import ReadOptions
 from lexdb.formats.scoring import score_files, summary, tallied
 from lexdb.formats.sources import Paths, format_suffix

@@ -40,7 +40,11 @@ class StagedFile:
 
 def stage(source: Source, sha256: str | None, options: ReadOptions, folder: Path, threads: int) -> StagedFile:
     """A pipe has no hash beforehand, so it gets that of the rows read."""
-    staged, file, digest = StagedFile(source, sha256 or "", options), TweetFile(source, options), hashlib.sha256()
+    staged, file, digest = (
+        StagedFile(source, sha256 or "", options),
+        TweetFile(source, options, threads),
+        hashlib.sha256(),
+    )
     folder = Path(tempfile.mkdtemp(dir=folder))
 
     def numbered() -> Iterator[tuple[pl.DataFrame, Path]]:

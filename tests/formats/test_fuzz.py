@@ -71,22 +71,24 @@ def test_neither_the_fast_path_nor_block_boundaries_change_a_table(read, monkeyp
             assert outcome(read, "t.csv") == whole, seed
 
 
-def test_neither_the_fast_path_nor_block_boundaries_change_json_lines(read, monkeypatch):
-    taken, read_ndjson = [], pl.read_ndjson
-    monkeypatch.setattr(pl, "read_ndjson", lambda *given, **named: taken.append(1) or read_ndjson(*given, **named))
+def test_json_lines_are_read_as_python_reads_them_whatever_the_batches(read, monkeypatch):
     for seed in SEEDS:
         chance = random.Random(seed)
         values = [None, True, False, 0, -5, 8_999_999_999_999_999_999, "", "x", *([1.5, "\ud83d", 2**70] * (seed % 2))]
-        records = [{"id": chance.choice(values), "text": it, "n": chance.choice(values)} for it in texts(chance, 8)]
+        key = chance.choice(["n", "", "a/b~0", "it's", "a.b", "$", "0", "*", "\0é", '"'])
+        records = [{"id": chance.choice(values), "text": it, key: chance.choice(values)} for it in texts(chance, 8)]
         escaped = bool(seed % 2 or seed % 3)
         Path("t.jsonl").write_bytes("".join(json.dumps(it, ensure_ascii=escaped) + "\n" for it in records).encode())
-        careful = outcome(read, "t.jsonl")
-        assert [row["text"] for row in careful[0]] == [it["text"] for it in records]
+        whole = outcome(read, "t.jsonl")
+        assert [row["text"] for row in whole[0]] == [it["text"] for it in records]
+        others = [it[key] if it[key] is None or isinstance(it[key], str) else json.dumps(it[key]) for it in records]
+        assert [json.loads(row["extra"]) for row in whole[0]] == [
+            {key: "\ufffd" if it == "\ud83d" else it} for it in others
+        ], seed
         with monkeypatch.context() as patch:
-            patch.setattr(json_records, "LEAST_FAST_BYTES", 0)
-            patch.setattr(sources, "BLOCK_BYTES", chance.choice([150, 10_000]))
-            assert outcome(read, "t.jsonl") == careful, seed
-    assert len(taken) > len(SEEDS) / 2
+            patch.setattr(json_records, "BATCH_BYTES", 0)
+            patch.setattr(sources, "BLOCK_BYTES", 150)
+            assert outcome(read, "t.jsonl") == whole, seed
 
 
 def test_plain_text_does_not_depend_on_blocks_or_line_ends(read, monkeypatch):

@@ -91,12 +91,15 @@ def test_reddit_joins_title_and_body(read):
     ("broken", "reason"),
     [
         ('{"text": "cut o', "cut-off JSON"),
+        ('{"text": "a",}', "broken or"),
+        ('{"text": nan}', "broken or"),
+        ('[1, "a"]', "not a JSON object"),
         ("null", "not a JSON object"),
         ('{"text": {"rendered": "x"}}', "not a string"),
         ('{"text":"a","b":' + "[" * MOST_JSON_DEPTH + "]" * MOST_JSON_DEPTH + "}", "deeper than the limit"),
         ('{"b":' * 100_000, "deeper than the limit"),
     ],
-    ids=range(5),
+    ids=range(8),
 )
 def test_a_broken_line(read, broken, reason):
     with pytest.raises(LexdbError, match=f"line 2: .*{reason}"):

@@ -10,11 +10,11 @@ from lexdb.errors import listed, quoted
 from lexdb.formats.lexica.published import Written, read_published
 from lexdb.formats.posts.columns import chosen_column
 from lexdb.formats.posts.labels import USUAL_LABELS
-from lexdb.formats.reading import NUMBER, ReadOptions
+from lexdb.formats.reading import NUMBER, ReadOptions, Reject
 from lexdb.formats.sources import FORMATS, Source, refuse_binary
 from lexdb.formats.tables.any_format import read_table
 from lexdb.formats.tables.headers import HeaderHints, plain_name
-from lexdb.formats.tables.json_syntax import Value, document_values
+from lexdb.formats.tables.json_syntax import document_values
 from lexdb.model.snapshot import MEMBERSHIPS, NUMBERS
 from lexdb.text.scanner import without_surrogates
 
@@ -31,7 +31,7 @@ _SCHEMA = {"line": pl.Int64, "term": pl.String, "value": pl.String}
 def read_entries(
     source: Source, options: ReadOptions, term_column: str | int | None = None, value_column: str | int | None = None
 ) -> pl.DataFrame:
-    """`file`, `line`, `term`, `origin`, the numbers, and whether the layout is a `published` one."""
+    """`file`, `line`, `term`, `origin`, the numbers, whether the layout is `published`, and any known `middle`."""
     if not source.rereadable:
         raise source.error("a lexicon must be a file, not a pipe")
     kind = options.input_format or FORMATS.get(source.suffix)
@@ -64,6 +64,7 @@ def read_entries(
         *MEMBERSHIPS,
         "origin",
         published=published,
+        middle=pl.lit(_middle(source, table, numbers["value"], published), pl.Float64),
     )
 
 
@@ -76,12 +77,25 @@ def parse_value(text: str | None) -> float | None:
     return value if value is not None and abs(value) <= MOST_VALUE else None
 
 
+def _middle(source: Source, table: pl.DataFrame, values: pl.Series, published: bool) -> float | None:
+    """The value that is neutral, where the file shows it."""
+    if ("dominance" in table or _is_nrc_vad(source)) and values.is_between(0, 1).all():
+        return 0.5
+    in_words = not table["value"].str.contains(r"\d").any()
+    is_own = "origin" in table and "subjectivity" in table
+    return 0 if published or in_words or is_own or "polarity" in table or (values < 0).any() else None
+
+
+def _is_nrc_vad(source: Source) -> bool:
+    return bool(source.path and re.search(r"(?i)nrc.?vad|^v\.scores", source.path.name))
+
+
 def _json_map(source: Source, data: bytes) -> list[Written] | None:
     """The pairs of `{"good": 2, …}`. None for other JSON, which is read as records."""
-    values = list(document_values(source, iter([data])))
-    if len(values) != 1 or not isinstance(values[0], Value) or not data.lstrip().startswith(b"{"):
+    values = list(document_values(source, data))
+    if len(values) != 1 or isinstance(values[0], Reject) or not data.lstrip().startswith(b"{"):
         return None
-    if any(isinstance(value, list) for value in values[0].content.values()):
+    if any(isinstance(value, list) for value in json.loads(values[0][1], strict=False).values()):
         return None
     text, written, at, line = data.decode(), [], 0, 1
     for pair in _JSON_PAIR.finditer(text):  # a parsed object has lost its lines and its repeated keys
@@ -111,6 +125,9 @@ def _table(source: Source, options: ReadOptions, term: str | int | None, value: 
     frame = pl.concat([rows.frame for rows in batches], how="diagonal")
     frame = pl.DataFrame([it.cast(pl.String) for it in frame if not it.dtype.is_nested() and it.dtype != pl.Binary])
     columns = _roles(source, frame, term, value)
+    for rows in batches:
+        if columns["term"] in rows.nested and len(lines := rows.lines.filter(rows.nested[columns["term"]])):
+            raise source.error("its term is a JSON object or array, not a string", lines[0])
     lines = pl.concat([rows.lines for rows in batches])
     return pl.DataFrame({"line": lines} | {role: frame[name] for role, name in columns.items()})
 
@@ -140,13 +157,13 @@ def _roles(source: Source, frame: pl.DataFrame, term: str | int | None, value: s
     roles = {"term": one(likely, term, "term")}
     others = [name for name in frame.columns if name != roles["term"]]
     likely = named(VALUE_NAMES[:1]) or named(VALUE_NAMES) or named(POLARITY_NAMES)
-    likely = likely or (others if len(others) == 1 else list(filter(numeric, others)))
+    likely = likely or (others[:1] if len(others) == 1 or _is_nrc_vad(source) else list(filter(numeric, others)))
     roles["value"] = one(likely, value, "value")
     # A strength that is never negative takes its sign from a polarity beside it.
     polarities = [name for name in named(POLARITY_NAMES) if name != roles["value"] and numeric(name) and signed(name)]
     if polarities and not signed(roles["value"]):
         roles["polarity"] = polarities[0]
-    for role in ("subjectivity", "origin", *MEMBERSHIPS):
+    for role in ("subjectivity", "origin", "dominance", *MEMBERSHIPS):
         if found := [name for name in named((plain_name(role),)) if role == "origin" or numeric(name)]:
             roles[role] = found[0]
     return roles

@@ -9,7 +9,7 @@ import polars as pl
 
 from lexdb.classify.terms import TermKey, term_keys, with_emoticons, written_form
 from lexdb.errors import LexdbError, quoted
-from lexdb.formats.lexica.entries import read_entries
+from lexdb.formats.lexica.entries import MOST_VALUE, read_entries
 from lexdb.formats.lexica.exporting import SIDECAR_SUFFIX, read_sidecar
 from lexdb.formats.reading import ReadOptions
 from lexdb.formats.sources import Source
@@ -26,13 +26,16 @@ def import_snapshot(
     lang: str | None = None,
     settings: Settings | None = None,
     columns: tuple[str | int | None, str | int | None] = (None, None),
+    middle: float | None = None,
 ) -> tuple[Snapshot, list[str]]:
     """The snapshot, and a line for each term that was left out or merged."""
     sidecars = {f"{source}{SIDECAR_SUFFIX}" for source in sources}
     sources = [source for source in sources if str(source) not in sidecars]
     written = pl.concat(read_entries(source, options, *columns) for source in sources)
     exported = read_sidecar(sources[0], written) if len(sources) == 1 else None
-    notes = []
+    notes: list[str] = []
+    if middle is not None or not exported:
+        written, notes = _centred(written, middle)
     if exported and lang in (None, exported[0].language.code):
         snapshot, content_hash = exported
         if snapshot.content_hash == content_hash and not settings:
@@ -46,8 +49,31 @@ def import_snapshot(
     entries, language, left_out = matchable(written, snapshot.language)
     if entries.is_empty():
         raise LexdbError(f"{sources[0]}: none of its terms can match any text")
+    if middle is None and not exported:
+        _refuse_one_sided(entries)
     entries = entries.with_columns(pl.col("origin").fill_null("import"))
     return replace(snapshot, entries=entries, language=language), notes + left_out
+
+
+def _centred(written: pl.DataFrame, middle: float | None) -> tuple[pl.DataFrame, list[str]]:
+    if middle is not None and not abs(middle) <= MOST_VALUE:
+        raise LexdbError(f"--middle must be a number within ±{MOST_VALUE:,.0f}, not {quoted(middle)}")
+    values = written["value"]
+    middles = written["middle"].fill_null(0) if middle is None else pl.repeat(middle, len(values), eager=True)
+    moved = written.with_columns(middle=middles).filter(pl.col("middle") != 0).unique("file", maintain_order=True)
+    notes = [f"{file}: its values are centred on {it:g}" for file, it in moved.select("file", "middle").iter_rows()]
+    return written.with_columns(value=values.zip_with(middles == 0, (values - middles).round(10))), notes
+
+
+def _refuse_one_sided(entries: pl.DataFrame) -> None:
+    """On a scale such as 1 to 9, "awful" would be a little positive."""
+    unknown = entries.filter(pl.col("middle").is_null()).sort("value")
+    if not (entries["value"] < 0).any() and unknown["value"].n_unique() > 1:
+        least, most = unknown["value"][[0, -1]]
+        raise LexdbError(
+            f"{unknown['file'][0]}: its values run from {least:g} to {most:g}, so no term would be negative. Give the "
+            "neutral value with --middle, such as 5 on a scale of 1 to 9, or 0 if the terms are all positive"
+        )
 
 
 def matchable(written: pl.DataFrame, language: Language) -> tuple[pl.DataFrame, Language, list[str]]:

@@ -18,9 +18,10 @@ _LAYOUTS = {
     "emolex": re.compile(
         r"[^\t]+\t(?:anger|anticipation|disgust|fear|joy|sadness|surprise|trust|negative|positive)\t[01]"
     ),
+    "sentiwordnet": re.compile(rf"[anvrs]\t\d+\t({_NUMBER})\t({_NUMBER})\t((?:\S+#[1-9]\d* ?)+)(?:\t.*)?"),
     "afinn": re.compile(r"[^\t]+\t-?\d"),
 }
-_EMOLEX_PREAMBLE_LINES = 60
+_PREAMBLE_LINES = 60
 _LIU_LATIN_1_WORD = b"\nna\xefve"  # the one word that makes Bing Liu's negative list Latin-1
 
 
@@ -35,15 +36,19 @@ def read_published(source: Source, data: bytes) -> list[Written] | None:
     for number, line in lines:
         if is_damaged(line):
             raise source.error(NOT_UTF8, number)
-    read = {"mpqa": _mpqa, "emolex": _emolex, "word-list": _word_list}.get(layout, _tabbed)
+    read = {"mpqa": _mpqa, "emolex": _emolex, "sentiwordnet": _sentiwordnet, "word-list": _word_list}.get(
+        layout, _tabbed
+    )
     return list(read(source, lines))
 
 
 def _layout(source: Source, lines: Lines) -> str | None:
     if not lines:
         return None
-    if any(_LAYOUTS["emolex"].fullmatch(line) and "\tanger\t" in line for _, line in lines[:_EMOLEX_PREAMBLE_LINES]):
+    if any(_LAYOUTS["emolex"].fullmatch(line) and "\tanger\t" in line for _, line in lines[:_PREAMBLE_LINES]):
         return "emolex"
+    if any(_LAYOUTS["sentiwordnet"].fullmatch(line) for _, line in lines[:_PREAMBLE_LINES]):
+        return "sentiwordnet"
     name = source.path.name.lower() if source.path else ""
     for layout, pattern in _LAYOUTS.items():
         # Only its name tells AFINN from a user's own two columns.
@@ -81,6 +86,20 @@ def _emolex(source: Source, lines: Lines) -> Iterator[Written]:
             polar[term].append((number, 1 if emotion == "positive" else -1))
     for term, signs in polar.items():
         yield signs[0][0], term, str(sum(sign for _, sign in signs))
+
+
+def _sentiwordnet(source: Source, lines: Lines) -> Iterator[Written]:
+    """A word's senses are numbered from the commonest, so each weighs one over its number."""
+    senses: dict[str, list[tuple[int, float, float]]] = defaultdict(list)
+    for number, line in lines:
+        if synset := _LAYOUTS["sentiwordnet"].fullmatch(line):
+            for word, _, rank in (term.rpartition("#") for term in synset[3].split()):
+                senses[word.replace("_", " ")].append((number, float(synset[1]) - float(synset[2]), 1 / int(rank)))
+        elif not line.lstrip().startswith(("#", "POS\t")):
+            raise source.error("a SentiWordNet line is a part of speech, an id, two scores and terms", number)
+    for term, found in senses.items():
+        if mean := round(sum(value * weight for _, value, weight in found) / sum(it for _, _, it in found), 6):
+            yield found[0][0], term, str(mean)
 
 
 def _word_list(source: Source, lines: Lines) -> Iterator[Written]:

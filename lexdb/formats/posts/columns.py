@@ -1,31 +1,34 @@
 """Which column of a table is the text, the id, the time, the label and the language."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import polars as pl
 
 from lexdb.errors import listed, quoted
 from lexdb.formats.output.cells import flattened
+from lexdb.formats.posts.collectors import Collector, find_collector
 from lexdb.formats.posts.labels import USUAL_LABELS, plain_label
+from lexdb.formats.posts.texts import unescaped
 from lexdb.formats.posts.times import MIDNIGHT, looks_like_time
 from lexdb.formats.reading import NUMBER, ReadOptions, without_blanks
 from lexdb.formats.sources import Source
-from lexdb.formats.tables.headers import SAMPLE_ROWS, HeaderHints, plain_name
+from lexdb.formats.tables.headers import SAMPLE_ROWS, VECTORS, HeaderHints, plain_name
+from lexdb.formats.tables.json_search import POST_COLUMNS
 
 # Plain names. Of ids and times, the earlier is preferred.
 TEXT_NAMES = (
     *("fulltext", "text", "tweet", "tweets", "tweettext", "tweetcontent", "content", "rawcontent", "body", "message"),
     *("post", "posttext", "comment", "commenttext", "sentence", "review", "reviewtext", "caption", "sentimenttext"),
-    *("نص", "النص", "تغريدة", "التغريدة"),
+    *("selftext", "نص", "النص", "تغريدة", "التغريدة"),
 )
-ID_NAMES = ("idstr", "tweetid", "statusid", "postid", "commentid", "id", "ids", "textid", "uri")
+ID_NAMES = ("idstr", "tweetid", "statusid", "postid", "commentid", "id", "ids", "textid", "uri", "cid")
 TIME_NAMES = (
-    *("createdat", "tweetcreated", "tweetcreatedat", "createdutc", "created", "timestamp", "datetime", "published"),
-    *("publishedat", "postedat", "date", "time", "التاريخ"),
+    *("createdat", "tweetcreated", "tweetcreatedat", "createdutc", "created", "unixtimestamp"),
+    *("timestamp", "timeparsed", "datetime", "published", "publishedat", "postedat", "date", "time", "التاريخ"),
 )
 LABEL_NAMES = ("label", "labels", "sentiment", "polarity", "class", "target", "gold", "التصنيف")
-LANGUAGE_NAMES = ("lang", "language")
+LANGUAGE_NAMES = ("lang", "language", "languageguess")
 NO_COLUMN = "none"
 
 _NUMBER = re.compile(NUMBER)
@@ -41,10 +44,13 @@ class Columns:
     label: str | None = None
     lang: str | None = None
     short_text: str | None = None  # Twitter's `text` beside `full_text`
+    collector: Collector = field(default_factory=Collector, compare=False)
+    escaped: bool = False  # whether a program may have spelled its characters as escapes
 
     def described(self, storing: bool = True) -> str:
         """For a summary. Scoring takes only the text and the language, so it does not miss the others."""
         roles: dict[str, str | None] = {"text": self.text}
+        roles |= {"its first paragraph": self.collector.joined} if self.collector.joined else {}
         roles |= {"id": self.id, "time": self.time, "labels": self.label} if storing else {}
         roles |= {"time of day": self.clock} if self.clock else {}
         roles |= {"language": self.lang} if self.lang else {}
@@ -52,20 +58,23 @@ class Columns:
 
     def texts(self, frame: pl.DataFrame) -> pl.Series:
         texts = frame[self.text].cast(pl.String)
-        return texts.fill_null(flattened(frame[self.short_text]).cast(pl.String)) if self.short_text else texts
+        texts = texts.fill_null(flattened(frame[self.short_text]).cast(pl.String)) if self.short_text else texts
+        if self.collector.text:
+            texts = frame.select(self.collector.text(pl.lit(texts))).to_series()
+        return unescaped(texts) if self.escaped else texts
 
 
 def tweet_hints(options: ReadOptions, row_for_row: bool = False) -> HeaderHints:
     given = [options.id_column, options.time_column, options.label_column]
-    named = {plain_name(options.text_column)} if _is_name(options.text_column) else set(TEXT_NAMES)
+    named = {plain_name(options.text_column)} if is_name(options.text_column) else set(TEXT_NAMES)
     return HeaderHints(
         main_names=frozenset(named),
-        other_names=frozenset({*ID_NAMES, *TIME_NAMES, *LABEL_NAMES, *map(plain_name, filter(_is_name, given))}),
+        other_names=frozenset({*ID_NAMES, *TIME_NAMES, *LABEL_NAMES, *map(plain_name, filter(is_name, given))}),
         is_value=lambda cell: bool(_NUMBER.fullmatch(cell)) or cell.casefold() in USUAL_LABELS or looks_like_time(cell),
         header_fix="name the text's column with --text-column",
         header_above_values=True,
         no_header=options.no_header,
-        assume_header=_is_name(options.text_column),
+        assume_header=is_name(options.text_column),
         row_for_row=row_for_row,
     )
 
@@ -74,7 +83,7 @@ def chosen_column(source: Source, names: list[str], choice: str | int, flag: str
     """The column that a user named, or numbered from 1."""
     if str(choice) in names:
         return str(choice)
-    if not _is_name(choice):
+    if not is_name(choice):
         # A headerless table's empty columns are gone, but the user still counts them.
         if f"column_{choice}" in names:
             return f"column_{choice}"
@@ -105,7 +114,13 @@ class ColumnFinder:
     def for_scoring(self) -> Columns:
         text = self._text()
         has_short = plain_name(text) == "fulltext" and self._options.text_column is None
-        return Columns(text, lang=self._named(LANGUAGE_NAMES), short_text=self._named(("text",)) if has_short else None)
+        return Columns(
+            text,
+            lang=self._named(LANGUAGE_NAMES),
+            short_text=self._named(("text",)) if has_short else None,
+            collector=find_collector(self._names, text, chosen=self._options.text_column is not None),
+            escaped=not self._options.verbatim and tuple(self._names[:5]) != POST_COLUMNS,
+        )
 
     def for_storing(self) -> Columns:
         options, columns = self._options, self.for_scoring()
@@ -160,11 +175,16 @@ class ColumnFinder:
         elif not likely:
             others = (*ID_NAMES, *TIME_NAMES, *LABEL_NAMES, *LANGUAGE_NAMES)
             unknown = [name for name in self._names if plain_name(name) not in others]
-            likely = unknown if len(unknown) == 1 and self._mean_words(unknown[0]) >= 4 else []
+            unknown = [name for name in unknown if not (name == "column_1" and self._holds_whole_numbers(name))]
+            likely = (
+                unknown if len(unknown) == 1 and (unknown[0] in VECTORS or self._mean_words(unknown[0]) >= 4) else []
+            )
         if len(likely) > 1:
             raise self._source.error(f"{listed(likely)} could each be the text; choose one with --text-column")
         if not likely:
-            raise self._source.error(f"no column of text among {listed(self._names)}; name it with --text-column")
+            raise self._source.error(
+                f"no column of text among {listed(self._names)}; name its column or dotted path with --text-column"
+            )
         return likely[0]
 
     def _id(self) -> str | None:
@@ -214,5 +234,5 @@ class ColumnFinder:
         return [name for name in names if name in rivals or (name in alike and name in worded + coded)]
 
 
-def _is_name(choice: str | int | None) -> bool:
+def is_name(choice: str | int | None) -> bool:
     return choice is not None and not str(choice).isdecimal()

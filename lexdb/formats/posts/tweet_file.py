@@ -1,6 +1,7 @@
 """A file of tweets: as it is, for scoring, or as the store's columns."""
 
-from collections.abc import Iterator
+import functools
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 import polars as pl
@@ -8,19 +9,23 @@ import polars as pl
 from lexdb.classify.scoring import language_codes
 from lexdb.errors import quoted
 from lexdb.formats.output.cells import flattened
-from lexdb.formats.posts.columns import LABEL_NAMES, ColumnFinder, Columns, tweet_hints
+from lexdb.formats.posts.columns import LABEL_NAMES, ColumnFinder, Columns, is_name, tweet_hints
 from lexdb.formats.posts.labels import read_labels
+from lexdb.formats.posts.long_posts import completed
 from lexdb.formats.posts.times import MIDNIGHT, UTC_TIME, TimeReader
 from lexdb.formats.reading import MOST_TEXT_BYTES, NOT_UTF8, ReadOptions, Rows, nulls, without_blanks
-from lexdb.formats.sources import FORMATS, Source
+from lexdb.formats.sources import Source, long_posts_of
 from lexdb.formats.tables.any_format import read_table
-from lexdb.formats.tables.headers import plain_name
-from lexdb.formats.tables.json_records import JsonRows, Keep
+from lexdb.formats.tables.json_records import JsonRows
+from lexdb.formats.tables.json_search import Keep, Search
+
+_TOO_LONG = f"the text is over the limit of {MOST_TEXT_BYTES:,} bytes"
+_NESTED = "{} is a JSON object or array, not a string; give the text's dotted path with --text-column"
 
 
 class TweetFile:
-    def __init__(self, source: Source, options: ReadOptions) -> None:
-        self.source, self._options = source, options
+    def __init__(self, source: Source, options: ReadOptions, threads: int = 1) -> None:
+        self.source, self._options, self._threads = source, options, threads
         self.format = ""
         self.columns: Columns | None = None  # those taken, once a batch has shown them
 
@@ -32,20 +37,25 @@ class TweetFile:
     def for_storing(self) -> Iterator[Rows]:
         """Batches of `id`, `created_at`, `lang`, `text`, `label` and `extra`."""
         times = TimeReader(self.source, self._options.date_order)
-        for rows, columns in self._batches(storing=True, keep="rest of posts"):
+        for rows, columns in self._batches(storing=True, keep="posts"):
             if self.format == "text":
                 rows = rows.skipping(rows.frame["text"].str.strip_chars().fill_null("") == "", "blank line")
             yield self._checked(self._as_stored(rows, columns, times) if len(rows.frame) else rows)
 
     def _batches(self, storing: bool, keep: Keep) -> Iterator[tuple[Rows, Columns]]:
         options = self._options
-        named = (options.text_column, options.id_column, options.time_column, options.label_column)
-        wanted = {*LABEL_NAMES, *(plain_name(name) for name in named if name)}
         hints = tweet_hints(options, row_for_row=not storing)
-        json_rows = JsonRows(self.source, hints.main_names, wanted, keep)
-        self.format, batches = read_table(self.source, options, hints, json_rows)
+        given = (options.text_column, options.id_column, options.time_column, options.label_column)
+        named = [str(it) for it in given if is_name(it)]
+        search = Search(
+            self.source, hints.main_names, LABEL_NAMES, named, str(options.text_column), keep, options.private
+        )
+        self.format, batches = read_table(
+            self.source, options, hints, JsonRows(search, self._threads, self._long_posts())
+        )
         finder, names, columns = ColumnFinder(self.source, options), None, Columns("text")
         for rows in batches:
+            rows = replace(rows, frame=_with_fields(rows.frame, named))
             if not len(rows.frame):
                 self._checked(rows)
             if rows.frame.width and (len(rows.frame) or not names):
@@ -56,20 +66,38 @@ class TweetFile:
                     columns = finder.for_storing() if whole else finder.for_scoring()
                     names = rows.frame.columns if len(rows.frame) else None  # an empty batch shows too little
                 self.columns = columns = finder.with_label(columns, earlier_label) if whole else columns
-                rows = self._within_limit(rows, columns)
+                rows = self._texts_only(self._posts_only(rows, columns), columns)
             yield rows, columns
         if storing and names and options.label_map and not (columns.label or options.no_labels or options.label_column):
             raise self.source.error("--label-map needs a column of labels; name it with --label-column")
 
-    def _within_limit(self, rows: Rows, columns: Columns) -> Rows:
+    def _long_posts(self) -> Callable[[pl.DataFrame], pl.Series] | None:
+        path = self.source.path and long_posts_of(self.source.path)
+        if not (path and path.is_file()):
+            return None
+        frames = [rows.frame for rows, _ in TweetFile(Source(path), ReadOptions()).for_scoring() if len(rows.frame)]
+        return functools.partial(completed, self.source, notes=pl.concat(frames, how="diagonal")) if frames else None
+
+    def _posts_only(self, rows: Rows, columns: Columns) -> Rows:
+        private = None if self._options.private else columns.collector.private
+        for unwanted, reason in ((columns.collector.removed, "delete"), (private, "private")):
+            if unwanted is not None:
+                rows = rows.skipping(rows.frame.select(unwanted.fill_null(False)).to_series(), reason)
+        return rows
+
+    def _texts_only(self, rows: Rows, columns: Columns) -> Rows:
         texts = rows.frame[columns.text]
         if texts.dtype not in (pl.String, pl.Categorical, pl.Enum, pl.Null):
             raise self.source.error(f"column {quoted(texts.name)} holds {texts.dtype}, not text; use --text-column")
-        too_long = columns.texts(rows.frame).str.len_bytes() > MOST_TEXT_BYTES
-        if not too_long.any():
-            return rows
-        reason = f"the text is over the limit of {MOST_TEXT_BYTES:,} bytes"
-        return rows.rejecting(pl.select(pl.when(too_long).then(pl.lit(reason))).to_series())
+        reasons = nulls(len(texts))
+        for name in filter(None, (columns.short_text, columns.text)):
+            cells = flattened(rows.frame[name]).cast(pl.String)
+            reasons = reasons.set(cells.is_not_null(), None).scatter(
+                (cells.str.len_bytes() > MOST_TEXT_BYTES).arg_true(), _TOO_LONG
+            )
+            if name in rows.nested:
+                reasons = reasons.scatter(rows.nested[name].arg_true(), _NESTED.format(quoted(name)))
+        return rows.rejecting(reasons) if reasons.count() else rows
 
     def _checked(self, rows: Rows) -> Rows:
         if rows.rejects and not self._options.skip_bad:
@@ -91,16 +119,35 @@ class TweetFile:
                 clock = without_blanks(flattened(frame[columns.clock])).fill_null("")
                 values = values.cast(pl.String).str.replace(MIDNIGHT, "") + " " + clock
             created_at, time_faults = times.read(values, rows.lines)
+        extra = nothing if rows.extra is None else rows.extra
         stored = {
             "id": _ids(frame[columns.id]) if columns.id else nothing,
             "created_at": created_at,
-            "lang": pl.select(language_codes(pl.lit(marks))).to_series(),
+            "lang": language_codes(marks),
             "text": columns.texts(frame),
             "label": label,
-            "extra": _extra(rows, columns) if rows.extra is None else rows.extra.fill_null(_extra(rows, columns)),
+            "extra": extra.fill_null(_extra(rows, columns)) if extra.has_nulls() else extra,
         }
         faults = label_faults.fill_null(time_faults)
         return replace(rows.rejecting(faults), frame=pl.DataFrame(stored).filter(faults.is_null()), extra=None)
+
+
+def _with_fields(frame: pl.DataFrame, paths: list[str]) -> pl.DataFrame:
+    """A column for each dotted path into a struct, as Parquet and frames have them."""
+    for path in paths:
+        name, *keys = path.split(".")
+        column = frame.get_column(name, default=None) if keys and path not in frame else None
+        for key in keys:
+            if column is not None and column.dtype == pl.List and key.isdecimal():
+                column = column.list.get(int(key), null_on_oob=True)
+            else:
+                column = (
+                    column.struct[key]
+                    if column is not None and column.dtype == pl.Struct and key in column.struct.fields
+                    else None
+                )
+        frame = frame if column is None else frame.hstack([column.alias(path)])
+    return frame
 
 
 def _ids(column: pl.Series) -> pl.Series:
@@ -111,44 +158,7 @@ def _ids(column: pl.Series) -> pl.Series:
 
 def _extra(rows: Rows, columns: Columns) -> pl.Series:
     taken = (columns.text, columns.id, columns.time, columns.clock, columns.label)
-    others = [flattened(column, nested_too=False) for column in rows.frame if column.name not in taken]
+    others = {it.name: flattened(it, nested_too=False) for it in rows.frame if it.name not in taken}
     if not others:
         return nulls(len(rows.frame))
     return pl.DataFrame(others).to_struct().struct.json_encode()
-
-
-def shared_schema(sources: list[Source], options: ReadOptions) -> pl.Schema | None:
-    """Every column of every file, for an output whose header comes first. None if the first batch will tell."""
-    if not all(source.rereadable for source in sources):
-        return None
-    kind = options.input_format or FORMATS.get(sources[0].suffix)
-    if len(sources) == 1 and kind in ("csv", "tsv", "parquet", "xlsx"):
-        return None
-    schemas = []
-    for source in sources:
-        file = TweetFile(source, options)
-        for rows, _ in file.for_scoring():
-            schemas.append(rows.frame.schema)
-            if file.format not in ("json", "jsonl"):  # only there can a later record bring a new key
-                break
-    return merged_schema(schemas) or None
-
-
-def merged_schema(schemas: list[pl.Schema]) -> pl.Schema:
-    """A column whose type differs between files becomes text."""
-    types: dict[str, pl.DataType] = {}
-    for schema in schemas:
-        for name, dtype in schema.items():
-            types[name] = dtype if types.get(name, dtype) == dtype else pl.String()
-    return pl.Schema(types)
-
-
-def conformed(frame: pl.DataFrame, schema: pl.Schema) -> pl.DataFrame:
-    """One file's rows under the columns that all the files share."""
-    if frame.schema == schema:
-        return frame
-    columns = []
-    for name, dtype in schema.items():
-        column = frame[name] if name in frame else pl.Series(name, [None] * len(frame), dtype)
-        columns.append(column if column.dtype == dtype else flattened(column).cast(dtype))
-    return pl.DataFrame(columns)

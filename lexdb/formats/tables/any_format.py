@@ -12,15 +12,16 @@ from lexdb.formats.output.cells import is_own_output, lacks_guard, unguarded
 from lexdb.formats.reading import NOT_UTF8, ReadOptions, Rows, line_numbers
 from lexdb.formats.sources import FORMATS, Source, count_lines, decoded_lines, is_damaged, refuse_binary
 from lexdb.formats.tables.delimited import find_separator, read_delimited, sample_records
+from lexdb.formats.tables.frames import BATCH_ROWS, FrameSource
 from lexdb.formats.tables.headers import HeaderHints, Layout, is_table, literal_name
 from lexdb.formats.tables.json_records import JsonRows
+from lexdb.formats.tables.json_search import Search
 from lexdb.formats.tables.json_syntax import looks_like_json
 from lexdb.formats.tables.ragged import Record, rows_of
 from lexdb.formats.tables.xlsx import read_workbook
 from lexdb.progress import log
 
 INPUT_FORMATS = ("csv", "tsv", "json", "jsonl", "parquet", "xlsx", "text")
-PARQUET_BATCH_ROWS = 50_000
 _ONE_TEXT_A_LINE = Layout(0, 1, {0: "text"}, has_header=False)
 
 
@@ -32,6 +33,8 @@ def read_table(
         raise LexdbError(
             f"--input-format must be one of {', '.join(INPUT_FORMATS)}, not {quoted(options.input_format)}"
         )
+    if isinstance(source, FrameSource):
+        return "frame", source.batches()
     kind = options.input_format or FORMATS.get(source.suffix)
     if kind in ("parquet", "xlsx"):
         if not source.rereadable:
@@ -45,7 +48,7 @@ def read_table(
     if kind == "text":
         return kind, _read_lines(blocks, options)
     if kind in ("json", "jsonl"):
-        return kind, (json_rows or JsonRows(source, hints.main_names)).read(blocks, one_a_line=kind == "jsonl")
+        return kind, (json_rows or JsonRows(Search(source, hints.main_names))).read(blocks, named_jsonl=kind == "jsonl")
     read = functools.partial(read_delimited, source, usual_separator="\t" if kind == "tsv" else ",", hints=hints)
     batches = read(blocks, options=options)
     if options.verbatim:
@@ -103,7 +106,7 @@ def _read_parquet(source: Source) -> Iterator[Rows]:
     line = 1
     try:
         with pq.ParquetFile(str(source.path), buffer_size=1 << 20, pre_buffer=False) as file:
-            batches = file.iter_batches(PARQUET_BATCH_ROWS) if file.metadata.num_rows else [file.read()]
+            batches = file.iter_batches(BATCH_ROWS) if file.metadata.num_rows else [file.read()]
             names = list(map(literal_name, file.schema_arrow.names))
             for batch in batches:
                 batch.validate(full=True)

@@ -12,7 +12,7 @@ from dataclasses import replace
 import polars as pl
 
 from lexdb.errors import LexdbError, quoted
-from lexdb.formats.reading import MOST_TEXT_BYTES, NOT_UTF8, ReadOptions, Rows, line_numbers
+from lexdb.formats.reading import MOST_TEXT_BYTES, NOT_UTF8, ReadOptions, Rows, joined_rows, line_numbers
 from lexdb.formats.sources import Source, count_lines, decoded_lines
 from lexdb.formats.tables import headers
 from lexdb.formats.tables.headers import SAMPLE_ROWS, HeaderHints, Layout, filled, named_header, usual_width
@@ -97,17 +97,11 @@ def _read_body(
             stopped = stop_at_fault and bool(pieces[-1].rejects)
             if stopped or not rest:
                 break
-        rows = _joined(pieces)
+        rows = joined_rows(pieces)
         if len(rows.frame) or rows.rejects or block is None:
             yield rows
         if stopped:
             return
-
-
-def _joined(pieces: list[Rows]) -> Rows:
-    with_rows = [piece for piece in pieces if len(piece.frame)] or pieces[:1]
-    frame, lines = pl.concat(it.frame for it in with_rows), pl.concat(it.lines for it in with_rows)
-    return Rows(frame, lines, [reject for piece in pieces for reject in piece.rejects])
 
 
 def sample_records(block: bytes, separator: str, first_line: int = 1, spaced: bool = False) -> list[Record]:

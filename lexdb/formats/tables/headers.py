@@ -11,6 +11,7 @@ from lexdb.formats.sources import Source
 Cells = Sequence[str]
 SAMPLE_ROWS = 200
 MOST_TITLE_ROWS = 30
+VECTORS = ("x", "V1", "0")  # what R and pandas call a column that has no name
 
 _NAME = re.compile(r"[^\W\d][\w./()#%-]*(?: [\w./()#%-]+){0,2}(?<!\.)")
 
@@ -146,8 +147,17 @@ def _below_titles(rows: Sequence[Cells], hints: HeaderHints) -> int:
     return gap if below and are_titles and over_values and not hints.no_header else 0
 
 
+def _heads_row_numbers(names: Cells, below: Cells) -> bool:
+    """R and pandas write their row numbers under no name."""
+    if not (len(names) == len(below) > 1 and not names[0] and below[0].isdecimal()):
+        return False
+    return names[1] in VECTORS or (below[0] in ("0", "1") and all(map(str.isidentifier, names[1:])))
+
+
 def _unnamed_header(source: Source, rows: Sequence[Cells], hints: HeaderHints) -> int | None:
     """With no usual name to go by, a header shows as names above a column of numbers, dates or labels."""
+    if len(rows) > 1 and _heads_row_numbers(rows[0], rows[1]):
+        return 0
     most = max(map(filled, rows), default=0)
     first = next((index for index, row in enumerate(rows) if filled(row) > (most > 1)), None)
     if first is None:

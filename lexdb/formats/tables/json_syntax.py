@@ -1,25 +1,29 @@
-"""JSON Lines, arrays and archives as a stream of values, each with its line."""
+"""JSON Lines, arrays and archives as batches of records, each with its line. What DuckDB would misread is mended."""
 
+import itertools
 import json
 import re
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
-from lexdb.formats.reading import MOST_JSON_DEPTH, NOT_UTF8, Reject, printable
-from lexdb.formats.sources import Source, is_damaged
+import numpy as np
+import polars as pl
+import pyarrow as pa
 
+from lexdb.formats.reading import MOST_JSON_DEPTH, NOT_UTF8, Reject, Rows, line_numbers, printable
+from lexdb.formats.sources import Source, decoded_lines, is_damaged
+from lexdb.text.scanner import without_surrogates
+
+BATCH_VALUES = 5_000
 _ARCHIVE_PREFIX = re.compile(r"\s*(?:window\.YTD\.[\w.]+|Grailbird\.data\.\w+)\s*=\s*")
 _BETWEEN_VALUES = re.compile(r"[\s;]*")
-_SPACE = re.compile(r"\s*")
-_BRACKET_OR_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[\]{}]', re.DOTALL)
+_BETWEEN_ITEMS = re.compile(r"\s*,?\s*")
+# What DuckDB takes though it is not JSON, and the first half of a cut emoji, which it refuses.
+_DOUBTFUL = r"NaN|Infinity|: ?(?:nan|inf)|, ?[}\]]|\\u[dD][89abAB]..(?:[^\\]|\\[^u]|\\u[^dD])"
+_NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
 _TOO_DEEP = f"JSON nested deeper than the limit of {MOST_JSON_DEPTH} levels"
 # Raw control characters inside strings are common in scraped files, and mean what they say.
-_DECODER = json.JSONDecoder(strict=False)
-
-
-class Value(NamedTuple):
-    line: int
-    content: Any
+_DECODER = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
 
 
 def looks_like_json(block: bytes) -> bool:
@@ -30,51 +34,92 @@ def looks_like_json(block: bytes) -> bool:
     )
 
 
-def is_one_a_line(block: bytes) -> bool:
-    """Whether either of the first two lines is a whole object; the first may have been cut off."""
-    lines = [line for line in block[: 1 << 24].lstrip().split(b"\n", 2)[:2] if line.startswith(b"{")]
-    values = (parse_line(1, line.decode("utf-8", "replace")) for line in lines)
-    return not block.lstrip().startswith((b"[", b"window.")) and any(isinstance(it, Value) for it in values)
+def record_batches(source: Source, blocks: Iterator[bytes], named_jsonl: bool) -> Iterator[Rows]:
+    """Frames of one column, `json`. A line of JSON Lines has not been checked yet."""
+    first = next(blocks, b"")
+    blocks, start = itertools.chain([first], blocks), first.lstrip()
+    # The first line may have been cut off.
+    whole = (
+        isinstance(_mended(0, it.decode("utf-8", "replace")), str) for it in start.split(b"\n", 2)[:2] if it[:1] == b"{"
+    )
+    if start.startswith((b"[", b"window.")) or not (any(whole) or (named_jsonl and not re.match(rb"\{\s*\n", start))):
+        values = document_values(source, source.whole(blocks, "save it as JSON Lines"))
+        yield from map(_as_rows, iter(lambda: list(itertools.islice(values, BATCH_VALUES)), []))
+        return
+    line = 1
+    for block in blocks:
+        if b"\r" in block:
+            block = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        ends = np.append(0, np.flatnonzero(np.frombuffer(block, np.uint8)[:-1] == ord("\n")) + 1)
+        buffers = [None, pa.py_buffer(np.append(ends, len(block))), pa.py_buffer(block)]
+        try:
+            lines = pl.Series("json", pa.Array.from_buffers(pa.large_binary(), len(ends), buffers)).cast(pl.String)
+            rows = Rows(lines.to_frame(), line_numbers(line, len(ends)))
+        except pl.exceptions.PolarsError:
+            numbered = enumerate(decoded_lines(block), line)
+            rows = _as_rows(
+                [Reject(at, NOT_UTF8, printable(it)) if is_damaged(it) else (at, it) for at, it in numbered]
+            )
+        yield rows.where(rows.frame["json"].str.contains(r"\S"))
+        line += len(ends)
 
 
-def parse_line(line: int, text: str) -> Value | Reject:
-    if is_damaged(text):
-        return Reject(line, NOT_UTF8, printable(text))
-    try:
-        content = _DECODER.decode(text)
-    except (ValueError, RecursionError) as error:
-        return Reject(line, _fault(error), printable(text))
-    return Reject(line, _TOO_DEEP, printable(text)) if _too_deep(text) else Value(line, content)
-
-
-def document_values(source: Source, blocks: Iterator[bytes]) -> Iterator[Value | Reject]:
-    """The values of a document that may span lines. An array at the top gives its items."""
-    data = source.whole(blocks, "save it as JSON Lines")
+def document_values(source: Source, data: bytes) -> Iterator[tuple[int, str] | Reject]:
+    """The values of a document that may span lines, with their lines. An array at the top gives its items."""
     try:
         text = data.decode()
     except UnicodeDecodeError as error:
         raise source.error(NOT_UTF8, data.count(b"\n", 0, error.start) + 1) from None
-    prefix = _ARCHIVE_PREFIX.match(text)
-    at, counted, line, in_array = prefix.end() if prefix else 0, 0, 1, False
-    while (at := past(_SPACE if in_array else _BETWEEN_VALUES, text, at)) < len(text) or in_array:
+    at, counted, line, in_array = _past(_ARCHIVE_PREFIX, text, 0), 0, 1, False
+    while (at := _past(_BETWEEN_ITEMS if in_array else _BETWEEN_VALUES, text, at)) < len(text) or in_array:
         line, counted = line + text.count("\n", counted, at), at
         if text.startswith("]" if in_array else "[", at):
             at, in_array = at + 1, not in_array
             continue
         try:
-            content, end = _DECODER.raw_decode(text, at)
+            at = _DECODER.raw_decode(text, at)[1]
         except (ValueError, RecursionError) as error:
             # Nothing marks where the next value starts, so the rest is one broken record.
             yield Reject(getattr(error, "lineno", line), _fault(error), text[at:])
             return
-        yield Reject(line, _TOO_DEEP, text[at:end]) if _too_deep(text[at:end]) else Value(line, content)
-        at = past(_SPACE, text, end)
-        at += in_array and text.startswith(",", at)
+        yield line, text[counted:at]
 
 
-def past(pattern: re.Pattern[str], text: str, at: int) -> int:
-    found = pattern.match(text, at)
-    return found.end() if found else at
+def checked(rows: Rows, invalid: pl.Series | None = None) -> Rows:
+    """Python's parser mends or rejects the few records that are `invalid`, or else those in doubt."""
+    records = rows.frame["json"]
+    if invalid is None:
+        opened = records.str.count_matches("{", literal=True) + records.str.count_matches("[", literal=True)
+        deep = [at for at in (opened > MOST_JSON_DEPTH).arg_true() if _too_deep(records[at])]
+        invalid = records.str.contains(_DOUBTFUL).scatter(deep, True)
+    if not invalid.any():
+        return rows
+    results = list(map(_mended, rows.lines.filter(invalid), records.filter(invalid)))
+    records = records.clone().scatter(
+        invalid.arg_true(), pl.Series([it if isinstance(it, str) else None for it in results], dtype=pl.String)
+    )
+    rejects = rows.rejects + [it for it in results if isinstance(it, Reject)]
+    return Rows(records.to_frame(), rows.lines, rejects).where(records.is_not_null())
+
+
+def encoded(value: Any) -> str:
+    return without_surrogates(json.dumps(value, ensure_ascii=False, separators=(",", ":")))
+
+
+def _as_rows(values: list[tuple[int, str] | Reject]) -> Rows:
+    frame = pl.DataFrame([it for it in values if len(it) == 2], {"line": pl.Int64, "json": pl.String}, orient="row")
+    return Rows(frame.select("json"), frame["line"], [it for it in values if isinstance(it, Reject)])
+
+
+def _mended(line: int, text: str) -> str | Reject:
+    try:
+        return Reject(line, _TOO_DEEP, printable(text)) if _too_deep(text) else encoded(_DECODER.decode(text))
+    except (ValueError, RecursionError) as error:
+        return Reject(line, _fault(error), printable(text))
+
+
+def _past(pattern: re.Pattern[str], text: str, at: int) -> int:
+    return found.end() if (found := pattern.match(text, at)) else at
 
 
 def _fault(error: Exception) -> str:
@@ -84,11 +129,6 @@ def _fault(error: Exception) -> str:
 
 
 def _too_deep(text: str) -> bool:
-    if text.count("[") + text.count("{") <= MOST_JSON_DEPTH:
-        return False
-    depth = 0
-    for token in _BRACKET_OR_STRING.findall(text):
-        depth += (token in "[{") - (token in "]}")
-        if depth > MOST_JSON_DEPTH:
-            return True
-    return False
+    marks = text.encode().replace(b"\\\\", b"").replace(b'\\"', b"").translate(None, _NOT_STRUCTURE)
+    brackets = np.frombuffer(b"".join(marks.replace(b'""', b"").split(b'"')[::2]), np.uint8)
+    return bool((np.where(np.isin(brackets, list(b"[{")), 1, -1).cumsum() > MOST_JSON_DEPTH).any())

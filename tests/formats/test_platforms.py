@@ -1,0 +1,233 @@
+"""Platforms' JSON beyond its plainest shape, dotted paths, and frames."""
+
+import json
+from pathlib import Path
+
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+
+from lexdb import LexdbError
+from lexdb.formats import sources
+from lexdb.formats.reading import MOST_JSON_DEPTH
+from lexdb.formats.tables import json_records
+
+PUBLIC = "https://www.w3.org/ns/activitystreams#Public"
+TWEET = {"id_str": "1", "text": "good", "user": {"screen_name": "ann"}, "retweet_count": 3}
+
+
+def lines(*records):
+    return "".join(json.dumps(record) + "\n" for record in records)
+
+
+def note(text, **audience):
+    return {"type": "Note", "attributedTo": "me", "content": f"<p>{text}</p>", **audience}
+
+
+def status(text, visibility):
+    return {"content": text, "account": {"acct": "me"}, "reblog": None, "visibility": visibility, "spoiler_text": ""}
+
+
+def chat(kind, text):
+    return {"type": kind, "id": 1, "messages": [{"id": 1, "type": "message", "date": "2024-03-05", "text": text}]}
+
+
+NOTES = [note("a", to=[PUBLIC]), note("x", to=["me/followers"], cc=[]), note("b", to=["me/followers"], cc=[PUBLIC])]
+NOTES.append(note("x", to=["you"]))
+VISIBILITIES = {"public": "a", "private": "x", "unlisted": "b", "direct": "x"}
+CHATS = {"public_channel": "a", "personal_chat": "x", "public_supergroup": "b", "private_group": "x"}
+PRIVATE = {
+    "outbox.json": lines({"orderedItems": [{"type": "Create", "actor": "me", "object": it} for it in NOTES]}),
+    "notes.jsonl": lines(*NOTES),
+    "statuses.json": json.dumps([status(text, visibility) for visibility, text in VISIBILITIES.items()]),
+    "statuses.csv": "visibility,spoiler_text,content\n"
+    + "".join(f"{a},,<p>{b}</p>\n" for a, b in VISIBILITIES.items()),
+    "result.json": json.dumps({"chats": {"list": [chat(*it) for it in CHATS.items()]}}, indent=1),
+}
+
+
+@pytest.mark.parametrize("name", PRIVATE)
+def test_private_posts_are_counted_and_read_only_on_request(db, read, name):
+    found = read(name, PRIVATE[name])
+    assert (found["text"], found.skipped) == (["a", "b"], {"private": 2})
+    assert (len(db.score(name)), len(db.score(name, private=True))) == (2, 4)
+    db.ingest(name, "c", private=True)
+    assert db.sql("SELECT text FROM tweets ORDER BY tweet_id")["text"].to_list() == ["a", "x", "b", "x"]
+
+
+def test_a_statuss_warning_comes_first(read):
+    assert read("t.jsonl", lines(status("<p>b</p>", "public") | {"spoiler_text": "a <3"}))["text"] == ["a <3\n\nb"]
+
+
+def test_bluesky_threads_feeds_and_repositories(read):
+    def view(text):
+        record = {"text": text, "createdAt": "2024-03-05T10:00:00Z", "langs": ["en", "de"]}
+        return {"uri": f"at://d/app.bsky.feed.post/{text}", "author": {"handle": "ann", "did": "d"}, "record": record}
+
+    gone = {"uri": "at://d/app.bsky.feed.post/0", "notFound": True}
+    thread = {"post": view("b"), "parent": {"post": view("a"), "parent": gone}, "replies": [{"post": view("c")}]}
+    repost = {"post": view("x"), "reason": {"$type": "app.bsky.feed.defs#reasonRepost"}}
+    feed = [repost, {"post": view("d"), "reply": {"parent": view("x")}}]
+    own = {"uri": "at://d/app.bsky.feed.post/e", "value": view("e")["record"]}
+    found = read("t.jsonl", lines({"thread": thread}, {"feed": feed, "cursor": "1"}, {"feed": []}, {"records": [own]}))
+    assert found["line", "text", "lang"] == [
+        (1, "a", None),
+        (1, "b", None),
+        (1, "c", None),
+        (2, "d", None),
+        (4, "e", None),
+    ]
+    assert found.skipped == {"unavailable": 1, "repost": 1, "empty record": 1}
+    extra = json.loads(found["extra"][0])
+    assert (extra["author"], extra["author_details"]["did"]) == ("ann", "d")
+
+
+def test_jetstream_v2_counts_what_is_no_post(read):
+    def event(kind, **payload):
+        return {"$type": f"network.bsky.jetstream.subscribeEvents#{kind}", "did": "d", "rkey": "k", **payload}
+
+    post = event("commit", operation="create", collection="app.bsky.feed.post", record={"text": "hi"})
+    events = [event("identity"), post | {"operation": "delete"}, post | {"collection": "app.bsky.feed.like"}, post]
+    found = read("t.jsonl", lines(*({"$type": "message", "payload": it} for it in events), post))
+    assert (found["text"], found.skipped) == (["hi", "hi"], {"notice": 1, "delete": 1, "like": 1})
+
+
+def test_youtube_replies_follow_their_comment(read):
+    def comment(html):
+        return {"id": "1", "snippet": {"textDisplay": html}}
+
+    thread = {"snippet": {"topLevelComment": comment("it&#39;s<br>a")}, "replies": {"comments": [comment("<b>b</b>")]}}
+    assert read("t.json", lines({"items": [thread]}, {"items": [comment("c")]}))["text"] == ["it's\na", "b", "c"]
+
+
+def test_the_web_clients_long_posts_and_retweets_are_whole(read):
+    long = {"legacy": {"full_text": "cut…"}, "note_tweet": {"note_tweet_results": {"result": {"text": "cut no more"}}}}
+    retweet = {"legacy": {"full_text": "RT @a: c…", "retweeted_status_result": {"result": {"tweet": long}}}}
+    retweet |= {"rest_id": "2", "core": {"user_results": {"result": {"core": {"screen_name": "bob"}}}}}
+    found = read("t.ndjson", lines(long | {"__import_meta": {"source_platform": "twitter.com"}}, retweet))
+    assert (found["text"], json.loads(found["extra"][1])["author"]) == (["cut no more", "RT @a: cut no more"], "bob")
+
+
+def test_each_v2_page_names_its_own_authors(read):
+    def page(name):
+        return {
+            "data": {"id": "1", "text": "a", "author_id": "7"},
+            "includes": {"users": [{"id": "7", "username": name}]},
+        }
+
+    found = read("t.jsonl", lines(page("ann"), page("bob"), page("x") | {"includes": {}}))
+    assert [json.loads(it)["author"] for it in found["extra"]] == ["ann", "bob", "7"]
+
+
+def test_the_rest_of_a_post_is_kept_as_strict_json(read):
+    odd = TWEET | {"text": "cut \ud83d NaN", "geo": [float("nan")], "Label": "pos"}
+    found = read("t.jsonl", lines(TWEET, odd) + json.dumps(TWEET).replace("good", "a\tb"))
+    assert found["text", "label"] == [("good", None), ("cut \ufffd NaN", "positive"), ("a\tb", None)]
+    extras = [json.loads(it, parse_constant=pytest.fail) for it in found["extra"]]
+    assert (extras[0], extras[1]["geo"]) == (TWEET | {"author": "ann"}, [None])
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_broken_posts_give_their_lines_in_any_batch(db, monkeypatch, threads):
+    monkeypatch.setattr(sources, "BLOCK_BYTES", 500)
+    monkeypatch.setattr(json_records, "BATCH_BYTES", 1000)
+    good = json.dumps(TWEET).encode()
+    deep = good[:-1] + b', "a": "' + b"]" * 50 + b'", "b":' + b"[" * MOST_JSON_DEPTH + b"]" * MOST_JSON_DEPTH + b"}"
+    broken = [good[:30], good.replace(b"good", b"caf\xe9"), good.replace(b'"good"', b'["good"]'), deep, good + good]
+    shallow = json.dumps(TWEET | {"text": '\\"' + "[" * 300}).encode()
+    Path("t.jsonl").write_bytes(b"\r\n".join(it for bad in broken for it in [*[good] * 17, shallow, b" ", bad]))
+    with pytest.raises(LexdbError, match="line 20: broken"):
+        db.ingest("t.jsonl", "c")
+    type(db)(db.path, threads=threads).ingest("t.jsonl", "c", skip_bad=True)
+    assert db.sql("SELECT line FROM rejected_rows ORDER BY line")["line"].to_list() == [20, 40, 60, 80, 100]
+    assert db.sql("SELECT line FROM tweets ORDER BY tweet_id")["line"].to_list() == [
+        it for it in range(100) if 0 < it % 20 < 19
+    ]
+
+
+def test_a_key_that_begins_late_is_in_the_header(db, monkeypatch):
+    monkeypatch.setattr(sources, "BLOCK_BYTES", 100)
+    monkeypatch.setattr(json_records, "BATCH_BYTES", 0)
+    Path("t.jsonl").write_text(lines(TWEET, TWEET, TWEET | {"label": "pos"}))
+    db.score("t.jsonl", output="out.csv")
+    scored = pl.read_csv("out.csv")
+    assert (scored["label"].to_list(), scored.columns[-1]) == ([None, None, "pos"], "sentiment_lexicon")
+
+
+NESTED = [{"key": {"n": at}, "body": {"parts": [{"says": it}], "gold": "pos"}} for at, it in enumerate(["a", "b"])]
+
+
+@pytest.mark.parametrize(
+    ("content", "prefix"),
+    [
+        (lines(*NESTED), ""),
+        (lines({"results": NESTED}), ""),
+        (lines({"results": NESTED}), "results."),
+        (json.dumps({"response": {"docs": NESTED}}, indent=1), "response.docs."),
+        (lines(*({"source_platform": "x", "item_id": 1, "data": it} for it in NESTED)), "data."),
+        (lines(*(TWEET | {"more": it} for it in NESTED)), "more."),
+        (None, ""),
+    ],
+)
+def test_dotted_paths(read, content, prefix):
+    pl.DataFrame(NESTED).write_parquet("t.parquet")
+    paths = {"text_column": "body.parts.0.says", "id_column": "key.n", "label_column": "body.gold"}
+    found = read("t.json" if content else "t.parquet", content, **{flag: prefix + it for flag, it in paths.items()})
+    assert found["id", "text", "label"] == [("0", "a", "positive"), ("1", "b", "positive")]
+
+
+def test_a_path_that_leads_nowhere_is_refused(read):
+    with pytest.raises(LexdbError, match=r"--text-column 'body\.said' is not one of"):
+        read("t.jsonl", lines(*NESTED), text_column="body.said")
+
+
+@pytest.mark.parametrize(
+    ("record", "column"),
+    [
+        ({"stuff": {"a": "one two three four five"}}, None),
+        ({"stuff": ["one two three four five"]}, 1),
+        ({"text": "short", "full_text": {"a": "b"}}, None),
+        ({"text": ["short"], "full_text": None}, None),
+        (NESTED[0], "body.parts"),
+        (TWEET, "user"),
+    ],
+)
+def test_an_object_or_a_list_is_never_scored(db, record, column):
+    Path("t.jsonl").write_text(lines(record))
+    with pytest.raises(LexdbError, match=r"line 1: .* is a JSON object or array.*--text-column"):
+        db.score("t.jsonl", text_column=column)
+
+
+def test_a_text_may_look_like_json(read):
+    assert read("t.jsonl", lines({"text": '{"a": 1}'}, {"text": "[sigh]"}))["text"] == ['{"a": 1}', "[sigh]"]
+
+
+@pytest.mark.parametrize("make", [pd.DataFrame, pl.DataFrame, pa.table, pa.record_batch])
+def test_a_frame_is_ingested_as_its_file_would_be(db, make):
+    columns = {
+        "id": [7, None],
+        "tweet": ["good", None],
+        "label": ["pos", None],
+        "date": ["2024-03-05", None],
+        "n": [1, 2],
+    }
+    pl.DataFrame(columns).write_parquet("t.parquet")
+    db.ingest("t.parquet", "file")
+    assert db.ingest(make(columns), "frame").select("file", "stored").row(0) == ("the frame", 2)
+    assert db.ingest(make(columns), "frame")["stored"].item() == 0
+    file, frame = (
+        db.sql(f"SELECT line, id, created_at, text, label, extra FROM tweets WHERE corpus = '{it}' ORDER BY line")
+        for it in ("file", "frame")
+    )
+    assert frame.equals(file)
+
+
+def test_a_pandas_frame_as_a_workbook_gives_it(db):
+    frame = pd.DataFrame({"text": ["good", 2024, float("nan"), "cut \ud83d"], 5: 1}, dtype=object)
+    db.ingest(frame.set_index(pd.Index(list("abcd"), name="id")), "c")
+    db.ingest(pd.Series(["lone"]), "c")
+    stored = db.sql("SELECT id, text FROM tweets ORDER BY tweet_id").rows()
+    assert stored == [("a", "good"), ("b", "2024"), ("c", None), ("d", "cut \ufffd"), (None, "lone")]
+    with pytest.raises(LexdbError, match="the frame: it holds no rows"):
+        db.ingest(frame[:0], "c")

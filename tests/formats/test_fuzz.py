@@ -71,15 +71,19 @@ def test_neither_the_fast_path_nor_block_boundaries_change_a_table(read, monkeyp
             assert outcome(read, "t.csv") == whole, seed
 
 
-def test_json_lines_are_read_as_python_reads_them_whatever_the_batches(read, monkeypatch):
+def test_json_lines_are_read_as_python_reads_them_by_either_path_in_any_batches(read, monkeypatch):
+    taken, read_ndjson = [], pl.read_ndjson
+    monkeypatch.setattr(pl, "read_ndjson", lambda *given, **named: taken.append(1) or read_ndjson(*given, **named))
     for seed in SEEDS:
         chance = random.Random(seed)
         values = [None, True, False, 0, -5, 8_999_999_999_999_999_999, "", "x", *([1.5, "\ud83d", 2**70] * (seed % 2))]
-        key = chance.choice(["n", "", "a/b~0", "it's", "a.b", "$", "0", "*", "\0é", '"'])
+        key = chance.choice([*"nnnnnnnn", "", "a/b~0", "it's", "a.b", "$", "0", "*", "\0é", '"'])
         records = [{"id": chance.choice(values), "text": it, key: chance.choice(values)} for it in texts(chance, 8)]
         escaped = bool(seed % 2 or seed % 3)
         Path("t.jsonl").write_bytes("".join(json.dumps(it, ensure_ascii=escaped) + "\n" for it in records).encode())
-        whole = outcome(read, "t.jsonl")
+        with monkeypatch.context() as patch:
+            patch.setattr(json_records, "MOST_FLAT_KEYS", 0)
+            whole = outcome(read, "t.jsonl")
         assert [row["text"] for row in whole[0]] == [it["text"] for it in records]
         others = [it[key] if it[key] is None or isinstance(it[key], str) else json.dumps(it[key]) for it in records]
         assert [json.loads(row["extra"]) for row in whole[0]] == [
@@ -89,6 +93,7 @@ def test_json_lines_are_read_as_python_reads_them_whatever_the_batches(read, mon
             patch.setattr(json_records, "BATCH_BYTES", 0)
             patch.setattr(sources, "BLOCK_BYTES", 150)
             assert outcome(read, "t.jsonl") == whole, seed
+    assert len(taken) > len(SEEDS) / 2
 
 
 def test_plain_text_does_not_depend_on_blocks_or_line_ends(read, monkeypatch):

@@ -259,7 +259,10 @@ def test_mistakes_get_short_errors(spark, db, files, tmp_path):
     (tmp_path / "cut.jsonl.gz").write_bytes(gzip.compress(b'{"text": "good"}\n' * 99)[:-12])
     (tmp_path / "cut.parquet").touch()
     (tmp_path / "_hidden.jsonl").write_text('{"text": "good"}')
+    for name in ("tweets.js", "note-tweet.js"):
+        (tmp_path / name).write_text("[]")
     for path, message in [
+        (f"file:{tmp_path}/tweets.js", r"need the note-tweet\.js beside them"),
         (tmp_path / "absent.parquet", "no such file"),
         (f"file:{tmp_path}/absent*", "no such file"),
         (f"file:{tmp_path}/**/*.jsonl", r"no \*\*; name the folder"),

@@ -109,7 +109,9 @@ class ColumnFinder:
         for column in frame:
             sample = self._samples.setdefault(column.name, [])
             if len(sample) < SAMPLE_ROWS and not column.dtype.is_nested() and column.dtype != pl.Binary:
-                sample.extend(without_blanks(flattened(column)).drop_nulls().head(SAMPLE_ROWS - len(sample)))
+                for cells in (column[: 2 * SAMPLE_ROWS], column[2 * SAMPLE_ROWS :]):  # the first few usually do
+                    if len(sample) < SAMPLE_ROWS and cells.count():
+                        sample.extend(without_blanks(flattened(cells)).drop_nulls().head(SAMPLE_ROWS - len(sample)))
 
     def for_scoring(self) -> Columns:
         text = self._text()

@@ -1,5 +1,6 @@
 """JSON as batches of rows. Columns are the keys met so far, in order, and nested values are kept as JSON."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -9,7 +10,7 @@ import polars as pl
 from lexdb.formats.reading import Reject, Rows, joined_rows, nulls
 from lexdb.formats.tables.headers import literal_name
 from lexdb.formats.tables.json_paths import apply, is_nested
-from lexdb.formats.tables.json_search import POST_COLUMNS, Search
+from lexdb.formats.tables.json_search import ANY_MARK, POST_COLUMNS, Search
 from lexdb.formats.tables.json_syntax import checked, record_batches
 from lexdb.resources import in_parallel
 
@@ -17,6 +18,12 @@ from lexdb.resources import in_parallel
 BATCH_BYTES = 1 << 25
 BATCH_RECORDS = 20_000
 MOST_THREADS = 4  # one thread reads the file, and cannot feed more
+MOST_FLAT_KEYS = 40
+MOST_FLAT_BYTES = 1 << 16
+
+# A string with no lone surrogate, or a scalar that reads back as it was written.
+_ESCAPE = r'\\["\\/bfnrt]|\\u[0-9a-cefA-CEF][0-9a-fA-F]{3}|\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}'
+_PLAIN_VALUE = rf'(?:"(?:[^"\\\x00-\x1f]|{_ESCAPE})*"|-?[1-9][0-9]{{0,17}}|[1-8][0-9]{{18}}|0|null|true|false)'
 
 
 @dataclass(frozen=True)
@@ -37,6 +44,9 @@ class JsonRows:
             yield replace(rows, frame=pl.DataFrame({it: rows.frame.get_column(it, default=missing) for it in names}))
 
     def _rows(self, batch: Rows) -> Rows:
+        if (flat := _flat(batch.frame["json"])) is not None:
+            whole = batch.frame["json"].str.strip_chars() if self.search.keep == "whole records" else None
+            return replace(batch, frame=flat, extra=whole)
         batch = checked(batch)
         try:
             found = self.search.find(batch.frame["json"])
@@ -62,6 +72,17 @@ class JsonRows:
         return Rows(frame, found["line"], rejects, skipped, extra, nested)
 
 
+def _flat(records: pl.Series) -> pl.DataFrame | None:
+    """Polars is quickest for records that a pattern proves to be flat, with one set of keys, and no platform's."""
+    first = records[0] if len(records) and len(records[0]) < MOST_FLAT_BYTES else ""
+    keys = [] if re.search(ANY_MARK, first) else list(dict.fromkeys(re.findall(r'[{,] ?"([\w -]+)":', first)))
+    pattern = r"^\{" + ", ?".join(f'"{key}": ?{_PLAIN_VALUE}' for key in keys) + r"\}\n?$"
+    if not (0 < len(keys) <= MOST_FLAT_KEYS and re.match(pattern, first) and records.str.contains(pattern).all()):
+        return None
+    lines = records.str.strip_suffix("\n").str.join("\n").cast(pl.Binary)[0]
+    return pl.read_ndjson(lines, schema=dict.fromkeys(keys, pl.String))
+
+
 def _gathered(batches: Iterator[Rows]) -> Iterator[Rows]:
     held, size = [], 0
     for rows in batches:
@@ -79,7 +100,7 @@ def _with_author(found: pl.DataFrame) -> pl.Series:
     posts, own = found["kept"].str.strip_chars(), found["own author"]
     starts = found.select(pl.struct(author="=author").struct.json_encode().str.strip_suffix("}") + ",").to_series()
     plain = own.is_null() & posts.str.contains(r'^\{\s*"')
-    extras = (starts + posts.str.strip_prefix("{")).zip_with(plain, posts)
+    extras = (starts + posts.str.slice(1)).zip_with(plain, posts)
     if len(rows := is_nested(own).arg_true()):
         pairs = "[" + posts.gather(rows) + "," + starts.gather(rows) + '"author_details":' + own.gather(rows) + "}]"
         extras = extras.scatter(rows, apply("json_merge_patch(json -> 0, json -> 1)", pairs))

@@ -35,6 +35,7 @@ from lexdb.formats.tables.json_syntax import encoded
 Keep = Literal["posts", "whole records"] | None
 Paths = dict[str, str]  # each column that the user named, and its path from the record at hand
 
+ANY_MARK = "|".join(shape.mark for shape in SHAPES)
 POST_COLUMNS = ("id", "created_at", "author", "lang", "text")
 _WRAPPERS = ("data", "items", "results", "records", "rows", "entries", "tweets", "posts", "comments", "messages")
 _EMPTY_PAGE = ["data", "meta", "errors", "includes", "__twarc"]
@@ -57,7 +58,8 @@ class Search:
         """Each shape in turn takes the records that it knows."""
         paths = paths or {name: name for name in self.named}
         left, parts = records.to_frame("json").with_row_index("row"), []
-        for shape in [of._replace(mark="", known=_RECORD.str.starts_with("{"))] if of else SHAPES:
+        shapes = SHAPES if any(it.str.contains(ANY_MARK).any() for it in (records[:1], records)) else ()
+        for shape in [of._replace(mark="", known=_RECORD.str.starts_with("{"))] if of else shapes:
             if left.is_empty():
                 break
             # Records come in runs of one kind, so if the first has the mark, looking for it in the rest saves nothing.

@@ -129,6 +129,6 @@ def _fault(error: Exception) -> str:
 
 
 def _too_deep(text: str) -> bool:
-    marks = text.encode().replace(b"\\\\", b"").replace(b'\\"', b"").translate(None, _NOT_STRUCTURE)
+    marks = re.sub(rb'\\[\\"]', b"", text.encode()).translate(None, _NOT_STRUCTURE)
     brackets = np.frombuffer(b"".join(marks.replace(b'""', b"").split(b'"')[::2]), np.uint8)
     return bool((np.where(np.isin(brackets, list(b"[{")), 1, -1).cumsum() > MOST_JSON_DEPTH).any())

@@ -92,7 +92,7 @@ def test_verdicts(db, name, labels):
 def test_a_twarc_csv_retweet_is_marked(db, read):
     db.ingest(EXPORTS / "twarc_csv_newlines.csv", "c")
     assert db.sql("SELECT id FROM tweets WHERE noise = 'retweet'")["id"].to_list() == ["104"]
-    rows = "id,text,referenced_tweets.retweeted.id,retweeted_username\n1,so good,9,ann\n2,RT @bob: so…,8,bob\n"
+    rows = "ID,Text,Referenced Tweets Retweeted Id,retweeted_username\n1,so good,9,ann\n2,RT @bob: so…,8,bob\n"
     assert read("t.csv", rows)["text"] == ["RT @ann: so good", "RT @bob: so…"]
 
 
@@ -128,7 +128,14 @@ def test_escapes_are_undone_only_where_a_program_wrote_them(read, cell, text):
 
 
 @pytest.mark.parametrize(
-    "content", [",0\n0,good\n1,bad\n", '"","x"\n"7","good"\n"9","bad"\n', ",text\n0,good\n1,bad\n"]
+    "content",
+    [
+        ",0\n0,good\n1,bad\n",
+        '"","x"\n"7","good"\n"9","bad"\n',
+        ",text\n0,good\n1,bad\n",
+        "Report,\n\n,x \n1.0,good\n2.0,bad\n",
+        "x,\ngood,1\nbad,2\n",
+    ],
 )
 def test_row_numbers_under_no_name(read, content):
     assert read("t.csv", content)["text"] == ["good", "bad"]

@@ -91,6 +91,8 @@ def test_jetstream_v2_counts_what_is_no_post(read):
     events = [event("identity"), post | {"operation": "delete"}, post | {"collection": "app.bsky.feed.like"}, post]
     found = read("t.jsonl", lines(*({"$type": "message", "payload": it} for it in events), post))
     assert (found["text"], found.skipped) == (["hi", "hi"], {"notice": 1, "delete": 1, "like": 1})
+    with pytest.raises(LexdbError, match=r"line 2: .*not laid out as its platform's"):
+        read("t.jsonl", lines(post, post | {"record": 5}))
 
 
 def test_youtube_replies_follow_their_comment(read):

@@ -6,10 +6,12 @@ from typing import NamedTuple
 import polars as pl
 
 from lexdb.formats.posts.texts import from_html, is_removed, paragraphs, reddit_text
+from lexdb.formats.tables.headers import plain_name
 
-_REDDIT = {"subreddit", "comms_num", "num_comments", "upvote_ratio", "selftext"}
-_MASTODON = {"spoiler_text", "reblog", "reblogs_count", "account.acct", "in_reply_to_account_id"}
-_TWARC = {"referenced_tweets.retweeted.id", "__twarc.version"}
+# Plain names.
+_REDDIT = {"subreddit", "commsnum", "numcomments", "upvoteratio", "selftext"}
+_MASTODON = {"spoilertext", "reblog", "reblogscount", "accountacct", "inreplytoaccountid"}
+_TWARC = {"referencedtweetsretweetedid", "twarcversion"}
 
 
 class Collector(NamedTuple):
@@ -21,22 +23,22 @@ class Collector(NamedTuple):
 
 def find_collector(names: list[str], text: str, chosen: bool) -> Collector:
     """Nothing is joined to a column that the user has `chosen`."""
+    named, main = {plain_name(name): name for name in names}, plain_name(text)
 
-    def cell(*usual: str | None) -> pl.Expr:
-        return pl.coalesce(*(pl.col(it).cast(pl.String) for it in usual if it and it in names), pl.lit(None, pl.String))
+    def cell(*usual: str) -> pl.Expr:
+        return pl.coalesce(*(pl.col(named[it]).cast(pl.String) for it in usual if it in named), pl.lit(None, pl.String))
 
-    before = None if chosen else next((it for it in ("title", "subject", "spoiler_text") if it in names), None)
-    if _TWARC & {*names}:
+    heads = [] if chosen else [it for it in ("title", "subject", "spoilertext") if it in named][:1]
+    head, joined = cell(*heads), named[heads[0]] if heads else None
+    if _TWARC & named.keys():
         # It gives a retweet the original's text, with nothing to show for it.
-        mark = "RT @" + cell("retweeted_username", "retweeted_user_id").fill_null("") + ": "
-        is_retweet = cell("referenced_tweets.retweeted.id").str.contains(r"^\d") & ~cell(text).str.starts_with("RT @")
+        mark = "RT @" + cell("retweetedusername", "retweeteduserid").fill_null("") + ": "
+        is_retweet = cell("referencedtweetsretweetedid").str.contains(r"^\s*\d") & ~cell(main).str.starts_with("RT @")
         prefix = pl.when(is_retweet).then(mark).otherwise(pl.lit(""))
         return Collector(lambda it: prefix + it.str.replace_all(r"\n", "\n", literal=True))
-    if _REDDIT & {*names} and text in ("body", "selftext"):
-        return Collector(lambda it: reddit_text(cell(before), it), before, is_removed(cell(before), cell(text)))
-    if "visibility" in names and _MASTODON & {*names}:
-        private = cell("visibility").is_in(["private", "direct", "limited"])
-        return Collector(
-            lambda it: paragraphs(cell(before), from_html(it) if text == "content" else it), before, private=private
-        )
+    if _REDDIT & named.keys() and main in ("body", "selftext"):
+        return Collector(lambda it: reddit_text(head, it), joined, is_removed(head, cell(main)))
+    if "visibility" in named and _MASTODON & named.keys():
+        private = cell("visibility").str.contains("(?i)private|direct|limited")
+        return Collector(lambda it: paragraphs(head, from_html(it) if main == "content" else it), joined, None, private)
     return Collector()

@@ -177,7 +177,7 @@ class ColumnFinder:
         elif not likely:
             others = (*ID_NAMES, *TIME_NAMES, *LABEL_NAMES, *LANGUAGE_NAMES)
             unknown = [name for name in self._names if plain_name(name) not in others]
-            unknown = [name for name in unknown if not (name == "column_1" and self._holds_whole_numbers(name))]
+            unknown = [name for name in unknown if not (_UNNAMED.fullmatch(name) and self._holds_whole_numbers(name))]
             likely = (
                 unknown if len(unknown) == 1 and (unknown[0] in VECTORS or self._mean_words(unknown[0]) >= 4) else []
             )

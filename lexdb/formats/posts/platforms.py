@@ -146,7 +146,7 @@ _TELEGRAM_MESSAGE = Post(
     id=at("id"),
     created_at=at("date_unixtime", "date"),  # `date` is in the exporter's own zone
     author=at("from"),
-    skip=_if(at("type") != "message", "notice"),
+    skip=_if(at("type").is_in(["service", "unsupported"]), "notice"),
 )
 
 # The first that knows a record reads it.

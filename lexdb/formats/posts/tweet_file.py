@@ -75,7 +75,8 @@ class TweetFile:
         path = self.source.path and long_posts_of(self.source.path)
         if not (path and path.is_file()):
             return None
-        frames = [rows.frame for rows, _ in TweetFile(Source(path), ReadOptions()).for_scoring() if len(rows.frame)]
+        notes = TweetFile(Source(path), ReadOptions(encoding=self._options.encoding, skip_bad=self._options.skip_bad))
+        frames = [rows.frame for rows, _ in notes.for_scoring() if len(rows.frame)]
         return functools.partial(completed, self.source, notes=pl.concat(frames, how="diagonal")) if frames else None
 
     def _posts_only(self, rows: Rows, columns: Columns) -> Rows:

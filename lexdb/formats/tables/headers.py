@@ -147,19 +147,23 @@ def _below_titles(rows: Sequence[Cells], hints: HeaderHints) -> int:
     return gap if below and are_titles and over_values and not hints.no_header else 0
 
 
-def _heads_row_numbers(names: Cells, below: Cells) -> bool:
+def _heads_row_numbers(row: Cells, below: Cells) -> bool:
     """R and pandas write their row numbers under no name."""
-    if not (len(names) == len(below) > 1 and not names[0] and below[0].isdecimal()):
+    names = [cell.strip() for cell in row]
+    if not (len(names) == len(below) > 1 and names.count("") == 1):
         return False
-    return names[1] in VECTORS or (below[0] in ("0", "1") and all(map(str.isidentifier, names[1:])))
+    number = below[names.index("")].strip().removesuffix(".0")
+    from_start = number in ("0", "1") and not names[0] and all(map(str.isidentifier, names[1:]))
+    return from_start or (number.isdecimal() and len(names) == 2 and "".join(names) in VECTORS)
 
 
 def _unnamed_header(source: Source, rows: Sequence[Cells], hints: HeaderHints) -> int | None:
     """With no usual name to go by, a header shows as names above a column of numbers, dates or labels."""
-    if len(rows) > 1 and _heads_row_numbers(rows[0], rows[1]):
-        return 0
     most = max(map(filled, rows), default=0)
     first = next((index for index, row in enumerate(rows) if filled(row) > (most > 1)), None)
+    for index in range(min((first or 0) + 1, len(rows) - 1)):
+        if _heads_row_numbers(rows[index], rows[index + 1]):
+            return index
     if first is None:
         return None
     cells = [cell.strip() for cell in rows[first]]

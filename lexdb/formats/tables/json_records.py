@@ -55,7 +55,7 @@ class JsonRows:
             found = self.search.find(batch.frame["json"])
         skipped = Counter(dict(found["skip"].drop_nulls().value_counts(sort=True).iter_rows()))
         found = found.with_columns(line=batch.lines.gather(found["row"])).filter(pl.col("skip").is_null())
-        broken = found.filter(pl.col("fault").is_not_null()).select("line", "fault", "kept")
+        broken = found.filter(pl.col("fault").is_not_null()).select("line", "fault", pl.col("kept").str.strip_chars())
         rejects = sorted([*batch.rejects, *map(Reject._make, broken.iter_rows())])
         found = found.filter(pl.col("fault").is_null())
         if found.is_empty():

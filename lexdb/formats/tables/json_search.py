@@ -91,6 +91,10 @@ class Search:
         columns["{text"] = pl.any_horizontal(is_nested(pl.col(it)) for it in pointers_in([shape.text]))
         if self.keep == "posts":
             columns |= {"kept": raw(shape.within), "own author": raw(within + "author")}
+        if shape.within:
+            whole = raw(shape.within).str.starts_with("{")
+            columns["fault"] = pl.when(whole).then(None).otherwise(pl.lit(_MISSHAPEN))
+            columns["kept"] = pl.when(whole).then(columns.get("kept")).otherwise(_RECORD)
         asked = {name: (within + path, path) for name, path in self._more_keys(records, paths).items()}
         values = self._known(shape, records, [*columns.values(), *(has(*both) for both in asked.values())])
         for name, both in asked.items():

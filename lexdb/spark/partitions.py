@@ -36,7 +36,7 @@ def stage(options: ReadOptions, file: InputFile) -> Iterator[pa.RecordBatch]:
         rejected += len(rows.rejects)
         if len(rows.frame):
             keyed = rows.frame.hstack(fingerprints(rows.frame["text"])).with_columns(
-                time=pl.col("created_at").dt.epoch("us"), file=file.number, place=pl.int_range(pl.len()) + place
+                time=pl.col("created_at").dt.epoch("s") // 60, file=file.number, place=pl.int_range(pl.len()) + place
             )
             yield from record_batches(keyed, STAGED)
             place += len(keyed)

@@ -8,5 +8,6 @@ ANTI JOIN held ON held.text_key = orphans.text_key AND held.id IS NOT DISTINCT F
 UNION
 SELECT source_id FROM orphans
 ANTI JOIN held
-    ON held.text_key = orphans.text_key AND held.id IS NOT DISTINCT FROM orphans.id AND held.created_at = orphans.created_at
+    ON held.text_key = orphans.text_key AND held.id IS NOT DISTINCT FROM orphans.id
+    AND date_trunc('minute', held.created_at) = date_trunc('minute', orphans.created_at)
 WHERE orphans.created_at IS NOT NULL

@@ -17,7 +17,7 @@ edited AS (
     SELECT earlier.* FROM earlier SEMI JOIN staged USING (id)
     EXCEPT
     SELECT earlier.* FROM earlier JOIN staged USING (id, text_key)
-    WHERE (earlier.created_at IS NULL OR earlier.created_at = staged.created_at)
+    WHERE (earlier.created_at IS NULL OR date_trunc('minute', earlier.created_at) = date_trunc('minute', staged.created_at))
         AND (earlier.label IS NULL OR earlier.label = staged.label)
 )
 SELECT id, count(*) OVER () AS rows FROM edited ORDER BY tweet_id LIMIT 1

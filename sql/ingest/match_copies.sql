@@ -1,6 +1,7 @@
 -- The stored tweets that a staged file repeats. One row for each such tweet and distinct staged row.
--- Ids and texts must agree, and so must times and labels where both sides have one. A tweet that has no time or
--- label takes the file's first; with $overrule it takes the file's label in any case.
+-- Ids and texts must agree, and so must times and labels where both sides have one. Times agree to the minute,
+-- since a spreadsheet drops seconds. A tweet that has no time or label takes the file's first; with $overrule it takes
+-- the file's label in any case.
 CREATE OR REPLACE TEMP TABLE matches AS
 WITH stored AS NOT MATERIALIZED (
     SELECT tweet_id, id, text_key, created_at AS stored_time, label AS stored_label FROM tweets WHERE corpus = $corpus
@@ -11,9 +12,9 @@ staged AS (
     GROUP BY ALL
 ),
 pairs AS (
-    SELECT * FROM staged JOIN stored USING (id, text_key)
-    WHERE coalesce(created_at = stored_time, true)
-    QUALIFY created_at IS NULL OR created_at = arg_min(created_at, position) OVER (PARTITION BY tweet_id)
+    SELECT *, date_trunc('minute', created_at) AS posted FROM staged JOIN stored USING (id, text_key)
+    WHERE coalesce(posted = date_trunc('minute', stored_time), true)
+    QUALIFY posted IS NULL OR posted = arg_min(posted, position) OVER (PARTITION BY tweet_id)
 )
 SELECT *, coalesce(label IS NULL OR label = CASE
     WHEN bool_or(label = stored_label) OVER tweet THEN stored_label

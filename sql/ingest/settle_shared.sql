@@ -1,8 +1,8 @@
--- Gives each tweet that files share the time that any of them has, and the label of the latest that has one.
+-- Gives each tweet that files share the time that any of them has, with its seconds, and the label of the latest that has one.
 -- With a $source_id, only that file's tweets are looked at.
 UPDATE tweets SET label = given.label, created_at = given.created_at
 FROM (
-    SELECT tweet_id, arg_max(label, source_id) AS label, min(created_at) AS created_at
+    SELECT tweet_id, arg_max(label, source_id) AS label, max(created_at) AS created_at
     FROM shared_rows
     WHERE corpus = $corpus
         AND tweet_id IN (SELECT tweet_id FROM shared_rows WHERE source_id = coalesce($source_id, source_id))

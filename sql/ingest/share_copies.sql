@@ -1,6 +1,6 @@
 -- Lists a staged file as holding the tweets that it has copies of. One row for each tweet.
 INSERT INTO shared_rows BY NAME
-SELECT $corpus AS corpus, $source_id AS source_id, tweet_id, min(created_at) AS created_at, min(label) AS label
+SELECT $corpus AS corpus, $source_id AS source_id, tweet_id, max(created_at) AS created_at, min(label) AS label
 FROM matches
 WHERE is_copy
 GROUP BY tweet_id

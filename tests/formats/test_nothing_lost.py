@@ -53,6 +53,32 @@ def test_two_likely_label_columns_are_a_question(read, names, cells, label_map):
         read("t.csv", f"text,{names}\nso good,{cells}\n", label_map=label_map)
 
 
+@pytest.mark.parametrize("others", ["", ",vader_sentiment", ",tool_label"])
+def test_the_only_column_that_the_map_fits_is_taken_under_any_name(read, others):
+    rest = ",positive" if others else ""
+    found = read("t.csv", f"text,likes,my_code{others}\ngood,0,1{rest}\nbad,7,0{rest}\nfine,1,1{rest}\n", CODES)
+    assert found["label"] == ["positive", "negative", "positive"]
+
+
+@pytest.mark.parametrize(
+    ("names", "first", "second", "label_map"),
+    [
+        ("coder1,vader_sentiment", "0,positive", "1,negative", None),
+        ("coder1,vader_sentiment", "neg,positive", "pos,negative", None),
+        ("coder1,vader_sentiment", "angry,positive", "glad,negative", None),
+        ("Annotator A,sentiment", "neg,positive", "pos,negative", None),
+        ("likes,predicted_label", "10,positive", "20,negative", None),
+        ("coder1,roberta_label", "0,1", "1,0", CODES),
+        ("coder1,coder2", "0,1", "1,0", CODES),
+        ("is_reply,label", "0,positive", "1,negative", CODES),
+    ],
+)
+def test_no_column_is_taken_for_peoples_labels_on_a_guess(read, names, first, second, label_map):
+    with pytest.raises(LexdbError, match="--label-column"):
+        read("t.csv", f"text,{names}\nso good,{first}\nso bad,{second}\n", label_map)
+    assert read("t.csv", label_map=CODES, label_column=3).columns.label == names.split(",")[1]
+
+
 def test_a_topic_or_a_score_is_no_rival_to_labels(read):
     assert read("t.csv", "text,target,sentiment,blob_polarity\nso good,Acme,pos,0.7\n").columns.label == "sentiment"
 
@@ -148,6 +174,22 @@ def test_a_time_of_day_is_joined_to_its_date(read):
     Path("t.csv").write_text("date,time,text\n2024-01-02 00:00:00,3:30 PM,good\n2024-01-02 00:00:00,n/a,bad\n")
     for name in (workbook(frame.columns, *rows), "t.parquet", "t.csv"):
         assert read(name)["created_at"] == [day.replace(hour=15, minute=30), day], name
+
+
+@pytest.mark.parametrize(
+    ("names", "cells", "options"),
+    [
+        ("created_at,time", "2024-01-02,15:30", {}),
+        ("Published,Time of day", "2 Jan 2024,3:30 PM", {}),
+        ("sent_date,sent_time", "20240102,15:30", {"time_column": "sent_date"}),
+        ("date,time", "2024-01-02,2024-01-02 15:30:00", {}),
+        ("created_at,time", "1704209400,16:30", {}),
+        ("created_at,time", "2024-01-02T15:30:00Z,16:30", {}),
+    ],
+)
+def test_the_time_of_day_is_kept_whatever_the_date_is_called(read, names, cells, options):
+    found = read("t.csv", f"text,{names}\ngood,{cells}\nbad,NA,\n", **options)
+    assert found["created_at"] == [datetime.datetime(2024, 1, 2, 15, 30), None]
 
 
 def test_a_formula_with_no_saved_value_is_reported(read):

@@ -92,6 +92,12 @@ def test_a_first_row_that_may_be_a_header_is_neither_dropped_nor_stored(read, co
         read("t.csv", content, text_column=2)
 
 
+def test_a_numbered_text_column_is_told_what_settles_the_header(read):
+    with pytest.raises(LexdbError, match=r"heading from that row in place of the number in --text-column 1; if not"):
+        read("t.csv", "Antwort,Wer\ngreat day,ann\n", text_column=1)
+    assert read("t.csv", text_column="Antwort")["text"] == ["great day"]
+
+
 def test_an_odd_second_row_does_not_hide_the_rest_from_the_choice_of_date_order(read):
     found = read("t.csv", 'text,date\nplain,01/02/2024\n5" nail,13/02/2024\n')
     assert [time.day for time in found["created_at"]] == [1, 13]

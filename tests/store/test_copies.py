@@ -37,6 +37,18 @@ def test_labels_and_times_fill_in_whichever_file_comes_first(db, order, everythi
     assert summary["labels_filled"].sum() == (2 if order == 1 else 0)
 
 
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("second_name", ["a.csv", "b.csv"])
+def test_a_time_that_lost_its_seconds_is_the_same_time(db, order, second_name):
+    rows = ["1,2024-01-25 10:30:45.5,I love it,", "1,1/25/2024 10:30,I love it,pos"]
+    first, second = rows[::order] if second_name == "b.csv" else [it.removesuffix("pos") for it in rows[::order]]
+    db.ingest(write("a.csv", "id,date,text,label", first), "c")
+    assert db.ingest(write(second_name, "id,date,text,label", second), "c")["stored"].to_list() == [0]
+    assert held(db, "second(created_at), label") == [(45, "positive" if second_name == "b.csv" else None)]
+    db.ingest(second_name, "c", replace=True)
+    assert held(db, "minute(created_at)") == [30]
+
+
 def test_row_numbers_are_not_ids(db):
     jan = write("jan.csv", "id,date,text", "1,2024-01-05,Great", "2,2024-01-06,Bad", "2,2024-01-06,Bad")
     feb = write("feb.csv", "id,date,text", "1,2024-02-05,Great", "2,2024-02-06,Fine")

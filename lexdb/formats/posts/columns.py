@@ -8,7 +8,7 @@ import polars as pl
 from lexdb.errors import listed, quoted
 from lexdb.formats.output.cells import flattened
 from lexdb.formats.posts.collectors import Collector, find_collector
-from lexdb.formats.posts.labels import USUAL_LABELS, plain_label
+from lexdb.formats.posts.labels import LABEL_NAMES, USUAL_LABELS, has_few_values, is_predicted, likely_labels
 from lexdb.formats.posts.texts import unescaped
 from lexdb.formats.posts.times import MIDNIGHT, looks_like_time
 from lexdb.formats.reading import NUMBER, ReadOptions, without_blanks
@@ -27,11 +27,14 @@ TIME_NAMES = (
     *("createdat", "tweetcreated", "tweetcreatedat", "createdutc", "created", "unixtimestamp"),
     *("timestamp", "timeparsed", "datetime", "published", "publishedat", "postedat", "date", "time", "التاريخ"),
 )
-LABEL_NAMES = ("label", "labels", "sentiment", "polarity", "class", "target", "gold", "التصنيف")
+CLOCK_NAMES = ("time", "timeofday", "timeutc", "createdtime", "posttime", "tweettime", "clock", "hour", "الوقت")
 LANGUAGE_NAMES = ("lang", "language", "languageguess")
 NO_COLUMN = "none"
 
 _NUMBER = re.compile(NUMBER)
+_CLOCK = re.compile(r"\d\d?(?::\d\d| ?[AaPp][Mm])")
+_DAY = rf"(?:\d{{8}}|(?![\d.,]+$|.*\dT\d{{4}})[^:]+)(?:{MIDNIGHT})?"  # a Unix time has no colon either
+_DAY_AND_CLOCK = r"\d+[-/.]\d+[-/.]\d+[ T]\d\d?:\d\d.*"
 _UNNAMED = re.compile(r"column_\d+")
 
 
@@ -71,7 +74,9 @@ def tweet_hints(options: ReadOptions, row_for_row: bool = False) -> HeaderHints:
         main_names=frozenset(named),
         other_names=frozenset({*ID_NAMES, *TIME_NAMES, *LABEL_NAMES, *map(plain_name, filter(is_name, given))}),
         is_value=lambda cell: bool(_NUMBER.fullmatch(cell)) or cell.casefold() in USUAL_LABELS or looks_like_time(cell),
-        header_fix="name the text's column with --text-column",
+        header_fix="name the text's column with --text-column"
+        if options.text_column is None
+        else f"write the text's heading from that row in place of the number in --text-column {options.text_column}",
         header_above_values=True,
         no_header=options.no_header,
         assume_header=is_name(options.text_column),
@@ -128,11 +133,8 @@ class ColumnFinder:
         options, columns = self._options, self.for_scoring()
         self._names = [name for name in self._names if name != columns.text]
         time = self._choose(options.time_column, "--time-column", self._time())
-        clock = self._named(("time",)) if plain_name(time) == "date" else None
-        has_clock = clock and any(re.match(r"\d\d?(?::\d\d| ?[AaPp][Mm])", cell) for cell in self._samples[clock])
-        apart = has_clock and time and self._all(time, rf"[^:]+(?:{MIDNIGHT})?")
         id_ = self._choose(options.id_column, "--id-column", self._id())
-        return replace(columns, id=id_, time=time, clock=clock if apart else None)
+        return replace(columns, id=id_, time=time, clock=time and self._clock(time))
 
     def with_label(self, columns: Columns, earlier: str | None) -> Columns:
         """Asked again for each batch, since labels may begin in any. `earlier` is the column taken so far."""
@@ -140,11 +142,17 @@ class ColumnFinder:
             return columns
         if self._options.label_column is not None:
             return replace(columns, label=self._choose(self._options.label_column, "--label-column", None))
-        likely = self._likely_labels([name for name in self._names if name != columns.text])
+        others = {name: self._samples[name] for name in self._names if name != columns.text}
+        likely = likely_labels(others, self._options.label_map, self._headerless)
         if earlier and self._samples[earlier] and earlier not in likely:
             likely.insert(0, earlier)
         if len(likely) > 1:
             raise self._source.error(f"{listed(likely)} could each be the label; use --label-column or --no-labels")
+        if likely and is_predicted(likely[0]):
+            raise self._source.error(
+                f"{quoted(likely[0])} looks like a program's predictions, not people's labels; "
+                "name the column of labels with --label-column, or use --no-labels"
+            )
         return replace(columns, label=likely[0] if likely else None)
 
     def _choose(self, choice: str | int | None, flag: str, usual: str | None) -> str | None:
@@ -192,48 +200,25 @@ class ColumnFinder:
     def _id(self) -> str | None:
         if not self._headerless:
             return self._named(ID_NAMES)
-        numbers = [name for name in self._names if self._holds_whole_numbers(name) and not self._has_few_values(name)]
+        numbers = [it for it in self._names if self._holds_whole_numbers(it) and not has_few_values(self._samples[it])]
         return max(numbers, key=lambda name: len(self._samples[name][0]), default=None)
 
     def _time(self) -> str | None:
         if not self._headerless:
-            return self._named(TIME_NAMES)
+            usual = [name for plain in TIME_NAMES if (name := self._named((plain,)))]
+            whole = [it for it in usual if self._all(it, _DAY_AND_CLOCK) and not self._all(it, _DAY)]
+            return next(iter(whole if whole and self._all(usual[0], _DAY) else usual), None)
         return next((name for name in self._names if any(map(looks_like_time, self._samples[name][:1]))), None)
 
-    def _has_few_values(self, name: str) -> bool:
-        cells = self._samples[name]
-        counts_up = cells == [str(number) for number in range(1, len(cells) + 1)]
-        return self._all(name, r"[+-]?\d") and not counts_up
+    def _clock(self, time: str) -> str | None:
+        """The column with the time of day, if `time` has only days."""
+        names = (self._named((it,)) for it in (re.sub("date|day", "time", plain_name(time)), *CLOCK_NAMES))
+        clocks = (it for it in names if it and any(map(_CLOCK.match, self._samples[it])))
+        return next(clocks, None) if self._all(time, _DAY) else None
 
     def _holds_whole_numbers(self, name: str) -> bool:
         cells = self._samples[name]
         return 2 * sum(cell.removesuffix(".0").isdecimal() for cell in cells) > len(cells)
-
-    def _holds_labels(self, name: str) -> bool:
-        cells = self._samples[name]
-        return 2 * sum(cell.casefold() in USUAL_LABELS for cell in cells) > len(cells)
-
-    def _fits_map(self, name: str) -> bool:
-        cells, mapped = list(map(plain_label, self._samples[name])), self._options.label_map
-        known = sum(cell in mapped or cell in USUAL_LABELS for cell in cells)
-        return any(cell in mapped for cell in cells) and 2 * known > len(cells)
-
-    def _likely_labels(self, names: list[str]) -> list[str]:
-        # lexdb's own verdicts are not labels: learning from them, or being measured on them, would be circular.
-        names = [it for it in names if not ("sentiment_lexicon" in names and re.match(r"(input_)*sentiment_", it))]
-        worded, coded = list(filter(self._holds_labels, names)), list(filter(self._has_few_values, names))
-        mapped = list(filter(self._fits_map, names)) if self._options.label_map else []
-        if self._headerless:
-            return [name for name in mapped if name in worded + coded] or worded or coded or mapped
-        usual = [name for name in names if plain_name(name) in LABEL_NAMES]
-        alike = [name for name in names if name in usual or plain_name(name).endswith(LABEL_NAMES[:4])]
-        if fitting := [name for name in alike if name in mapped]:
-            return fitting
-        if not set(alike) & set(worded):
-            return usual
-        # Words such as "positive" are what tools write too, so they do not outrank a person's codes.
-        rivals = [] if set(usual) & set(worded) else usual + mapped
-        return [name for name in names if name in rivals or (name in alike and name in worded + coded)]
 
 
 def is_name(choice: str | int | None) -> bool:

@@ -1,13 +1,14 @@
-"""A file's labels as positive, neutral and negative."""
+"""Which column holds a file's labels, and those as positive, neutral and negative."""
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 
 import polars as pl
 
 from lexdb.errors import LexdbError, quoted
 from lexdb.formats.reading import NO_VALUE
+from lexdb.formats.tables.headers import plain_name
 from lexdb.model.classes import LABELS
 
 USUAL_LABELS = {
@@ -16,6 +17,52 @@ USUAL_LABELS = {
     **dict.fromkeys(("neutral", "neu", "neut", "objective", "obj", "objective-or-neutral", "محايد"), "neutral"),
 }
 NO_LABEL = "none"
+LABEL_NAMES = ("label", "labels", "sentiment", "polarity", "class", "target", "gold", "التصنيف")
+# Parts of plain names.
+_PROGRAM = (
+    "vader|blob|afinn|sentistrength|flair|nltk|bert|gpt|llm|claude|gemini|llama|^pred|predict|model|^auto|machine"
+)
+_PERSON = "(?:coder|annotat|rater|judge|human|manual|^hand(?!le)|^my|^code)(?!.*(?:id|count)$)"
+
+
+def is_predicted(name: str) -> bool:
+    return bool(re.search(_PROGRAM, plain_name(name)))
+
+
+def has_few_values(cells: list[str]) -> bool:
+    counts_up = cells == [str(number) for number in range(1, len(cells) + 1)]
+    return all(re.fullmatch(r"[+-]?\d", cell) for cell in cells) and not counts_up
+
+
+def likely_labels(samples: Mapping[str, list[str]], label_map: Mapping[str, str], headerless: bool) -> list[str]:
+    """The columns that may hold the labels, going by their names and their first cells."""
+    # lexdb's own verdicts are not labels: learning from them, or being measured on them, would be circular.
+    names = [it for it in samples if not ("sentiment_lexicon" in samples and re.match(r"(input_)*sentiment_", it))]
+    worded = [it for it in names if _mostly([cell.casefold() for cell in samples[it]], USUAL_LABELS)]
+    coded = [it for it in names if has_few_values(samples[it])]
+    plain = {it: list(map(plain_label, samples[it])) if label_map else [] for it in names}
+    mapped = [it for it in names if label_map.keys() & plain[it] and _mostly(plain[it], {*label_map, *USUAL_LABELS})]
+    if headerless:
+        return [it for it in mapped if it in worded + coded] or worded or coded or mapped
+    usual = [it for it in names if plain_name(it) in LABEL_NAMES]
+    alike = [it for it in names if it in usual or plain_name(it).endswith(LABEL_NAMES[:4])]
+    coders = [it for it in names if it in worded + coded + mapped and re.search(_PERSON, plain_name(it))]
+    if any(plain_name(it).startswith(("label", "gold")) for it in usual):
+        coders = []  # it holds what they agreed on
+    if set(alike) & set(mapped):
+        return [it for it in mapped if it in alike + coders]
+    # Under any other name, a column must hold several of the map's codes and nothing else.
+    if exact := [it for it in mapped if len(set(plain[it])) > 1 and set(plain[it]) <= label_map.keys()]:
+        return exact + [it for it in usual if it in worded + coded or not samples[it]]
+    if not set(alike) & set(worded):
+        return usual
+    # Words such as "positive" are what tools write too, so they do not outrank a person's codes.
+    rivals = coders + ([] if set(usual) & set(worded) else usual + mapped)
+    return [it for it in names if it in rivals or (it in alike and it in worded + coded)]
+
+
+def _mostly(cells: list[str], known: Container[str]) -> bool:
+    return 2 * sum(cell in known for cell in cells) > len(cells)
 
 
 def parse_label_map(mapping: str | Mapping[object, object] | None) -> dict[str, str]:

@@ -9,8 +9,8 @@ import polars as pl
 from lexdb.classify.scoring import language_codes
 from lexdb.errors import quoted
 from lexdb.formats.output.cells import flattened
-from lexdb.formats.posts.columns import LABEL_NAMES, ColumnFinder, Columns, is_name, tweet_hints
-from lexdb.formats.posts.labels import read_labels
+from lexdb.formats.posts.columns import ColumnFinder, Columns, is_name, tweet_hints
+from lexdb.formats.posts.labels import LABEL_NAMES, read_labels
 from lexdb.formats.posts.long_posts import completed
 from lexdb.formats.posts.times import MIDNIGHT, UTC_TIME, TimeReader
 from lexdb.formats.reading import MOST_TEXT_BYTES, NOT_UTF8, ReadOptions, Rows, nulls, without_blanks
@@ -118,7 +118,7 @@ class TweetFile:
             values = flattened(frame[columns.time])
             if columns.clock:
                 clock = without_blanks(flattened(frame[columns.clock])).fill_null("")
-                values = values.cast(pl.String).str.replace(MIDNIGHT, "") + " " + clock
+                values = without_blanks(values).str.replace(MIDNIGHT, "") + " " + clock
             created_at, time_faults = times.read(values, rows.lines)
         extra = nothing if rows.extra is None else rows.extra
         stored = {

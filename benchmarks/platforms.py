@@ -86,17 +86,16 @@ def run(*arguments: object) -> tuple[float, float, float]:
     return time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1e6
 
 
-def measure(data: Path, platform: str, count: int, limit: str, with_vader: bool) -> dict[str, tuple[float, ...]]:
+def measure(data: Path, platform: str, count: int, with_vader: bool) -> dict[str, tuple[float, ...]]:
     with tempfile.TemporaryDirectory() as name:
         posts, scores, store = (Path(name, it) for it in ("posts.jsonl", "scores.csv", "store.duckdb"))
         # In a process of its own, since a child's peak memory starts at its parent's.
         run(__file__, data, "--records", count, "--platform", platform, "--write", posts)
-        shared = ("--db", store, "--memory-limit", limit)
         found = {"size": (posts.stat().st_size / 1e6,)}
         if with_vader:
             found["VADER script"] = run("-c", VADER_SCRIPT.replace("POSTS", POSTS[platform]), posts, scores)
-        found["score"] = run("-m", "lexdb", "score", posts, "-o", scores, *shared)
-        found["ingest"] = run("-m", "lexdb", "ingest", posts, "--corpus", "posts", *shared)
+        found["score"] = run("-m", "lexdb", "score", posts, "-o", scores, "--db", store)
+        found["ingest"] = run("-m", "lexdb", "ingest", posts, "--corpus", "posts", "--db", store)
         return found
 
 
@@ -106,24 +105,19 @@ def main() -> None:
     parser.add_argument("--records", type=int, default=200_000)
     parser.add_argument("--platform", nargs="+", choices=POSTS, default=list(POSTS))
     parser.add_argument("--times", type=int, default=10, help="the larger size, for memory; 1 leaves it out")
-    parser.add_argument("--memory-limit", default="4GB")
     parser.add_argument("--write", type=Path, help="only write the first platform's input, to this file")
     given = parser.parse_args()
     if given.write:
         write_input(given.write, given.data, given.platform[0], given.records)
         return
-    measure(given.data, given.platform[0], 100, given.memory_limit, with_vader=False)  # compiles the kernels
+    measure(given.data, given.platform[0], 100, with_vader=False)  # compiles the kernels
     row(
         "Input", "Command", "Seconds", "Processor seconds", "Times VADER", "Peak GB", f"At {given.times} times the size"
     )
     row(*["---"] * 7)
     for platform in given.platform:
-        found = measure(given.data, platform, given.records, given.memory_limit, with_vader=True)
-        larger = (
-            measure(given.data, platform, given.records * given.times, given.memory_limit, False)
-            if given.times > 1
-            else {}
-        )
+        found = measure(given.data, platform, given.records, with_vader=True)
+        larger = measure(given.data, platform, given.records * given.times, False) if given.times > 1 else {}
         name = f"{platform}, {given.records:,} posts, {found.pop('size')[0]:,.0f} MB"
         for command, (seconds, processor, peak) in found.items():
             later = "{0:.1f} s, {2:.2f} GB".format(*larger[command]) if command in larger else ""

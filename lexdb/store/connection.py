@@ -32,6 +32,7 @@ else:
 
 REVISION = "0002"
 LOCK_WAIT_SECONDS = 3.0
+ROW_GROUP_ROWS = 1 << 13  # the same for every writer, or a checkpoint would rewrite what another stored
 _CONFIGURING = threading.Lock()  # readers in one process share their settings
 
 
@@ -149,8 +150,10 @@ class Store:
 
     @contextmanager
     def _transaction(self, path: Path, read_only: bool) -> Iterator[Session]:
-        url = sa.URL.create("duckdb", database=str(path.absolute()))
+        url = sa.URL.create("duckdb", database=str(path.absolute()) if read_only else ":memory:")
         engine = sa.create_engine(url, poolclass=sa.NullPool, connect_args={"read_only": read_only})
+        if not read_only:
+            sa.event.listen(engine, "connect", lambda driver, _: _attach(driver, path), insert=True)
         turn = turn_at(path, writes=not read_only)
         with turn, machine_faults(self.path), self._connect(engine) as connection, connection.begin():
             driver: Any = connection.connection.driver_connection
@@ -180,6 +183,16 @@ class Store:
                     message = f"the store is locked by {holder}. Try again when it has finished"
                     raise LexdbError(f"{self.path}: {message}") from None
             time.sleep(0.1)
+
+
+def _attach(driver: Any, path: Path) -> None:
+    """Only ATTACH can size row groups. A writer holds one whole on each thread, and a platform's post is 5 KB."""
+    file = str(path.absolute()).replace("'", "''")
+    driver.execute(
+        f"SET temp_directory = '{file}.tmp'; SET write_buffer_row_group_count = 1;"
+        "SET enable_external_file_cache = false;"  # or it would keep every staged file in memory
+        f"ATTACH '{file}' AS store (TYPE duckdb, ROW_GROUP_SIZE {ROW_GROUP_ROWS}); USE store"
+    )
 
 
 def _revision(session: Session) -> str | None:

@@ -37,9 +37,9 @@ class Ingestion:
 
     def prepare(self, source: Source, options: ReadOptions, known: list[sa.Row[Any]]) -> StagedFile:
         """Read a file, unless the corpus has it byte for byte."""
-        sha256 = source.sha256() if source.rereadable else None
+        sha256 = source.sha256() if source.rereadable and known and not self.replace else None
         unread = StagedFile(source, sha256 or "", options)
-        if sha256 and not self.replace and self._earlier_reading(unread, known):
+        if sha256 and self._earlier_reading(unread, known):
             return unread
         return self.stage(source, sha256, options)
 

@@ -1,7 +1,6 @@
 """The one place that runs the files in sql/."""
 
 import functools
-import io
 import re
 import tempfile
 from collections.abc import Iterator
@@ -132,11 +131,14 @@ def arrow_stream(frames: Iterator[pl.DataFrame]) -> pa.RecordBatchReader:
 
 
 def write_scratch(frame: pl.DataFrame, path: Path) -> None:
-    """Through a buffer, because Polars reports a full disk as a fault in the data."""
-    buffer = io.BytesIO()
-    frame.write_parquet(buffer, compression="lz4", statistics=False)
+    """Not with Polars, which reports a full disk as a fault in the data."""
+    import pyarrow.parquet as pq
+
+    table = frame.to_arrow(compat_level=pl.CompatLevel.newest())  # shares the strings
+    numbers = [name for name, dtype in frame.schema.items() if dtype != pl.String]
     try:
-        path.write_bytes(buffer.getbuffer())
+        with path.open("wb") as file:
+            pq.write_table(table, file, compression="snappy", use_dictionary=numbers, write_statistics=False)
     except OSError as error:
         raise LexdbError(
             f"{tempfile.gettempdir()}: cannot hold scratch files ({error.strerror}); make room, or set TMPDIR"

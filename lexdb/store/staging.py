@@ -2,8 +2,10 @@
 
 import hashlib
 import tempfile
+import threading
 from collections import Counter
 from collections.abc import Iterator
+from concurrent.futures import Future
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -39,12 +41,9 @@ class StagedFile:
 
 
 def stage(source: Source, sha256: str | None, options: ReadOptions, folder: Path, threads: int) -> StagedFile:
-    """A pipe has no hash beforehand, so it gets that of the rows read."""
-    staged, file, digest = (
-        StagedFile(source, sha256 or "", options),
-        TweetFile(source, options, threads),
-        hashlib.sha256(),
-    )
+    """A file that has no hash yet is hashed while it is read. A pipe gets the hash of its rows."""
+    staged, file = StagedFile(source, sha256 or "", options), TweetFile(source, options, threads)
+    digest, hashing = hashlib.sha256(), _hashing(source) if source.rereadable and not sha256 else None
     folder = Path(tempfile.mkdtemp(dir=folder))
 
     def numbered() -> Iterator[tuple[pl.DataFrame, Path]]:
@@ -52,7 +51,7 @@ def stage(source: Source, sha256: str | None, options: ReadOptions, folder: Path
             staged.skipped += rows.skipped
             staged.rejects += rows.rejects
             if len(rows.frame):
-                if sha256 is None:
+                if not (sha256 or hashing):
                     digest.update(rows.frame.write_ndjson().encode())
                 frame = rows.frame.with_columns(line=rows.lines, position=pl.int_range(pl.len()) + staged.rows)
                 staged.rows += len(frame)
@@ -65,9 +64,23 @@ def stage(source: Source, sha256: str | None, options: ReadOptions, folder: Path
         for scripts in in_parallel(_write_part, numbered(), threads):
             staged.scripts.update(dict(scripts.value_counts().iter_rows()))
             advance(len(scripts))
-    staged.format, staged.sha256 = file.format, sha256 or digest.hexdigest()
+    staged.format, staged.sha256 = file.format, sha256 or (hashing.result() if hashing else digest.hexdigest())
     staged.columns = file.columns.described() if file.columns else ""
     return staged
+
+
+def _hashing(source: Source) -> Future[str]:
+    """Not in a pool, for which an error or Ctrl-C would have to wait."""
+    future = Future[str]()
+
+    def work() -> None:
+        try:
+            future.set_result(source.sha256())
+        except Exception as error:
+            future.set_exception(error)
+
+    threading.Thread(target=work, daemon=True).start()
+    return future
 
 
 def _write_part(part: tuple[pl.DataFrame, Path]) -> pl.Series:

@@ -1,5 +1,6 @@
 from pathlib import Path
 
+import polars as pl
 import pytest
 import synthetic
 
@@ -142,3 +143,13 @@ def test_scoring_a_corpus_again_replaces_its_scores(db):
     first, _ = (db.score(corpus="made", lexicon="afinn") for _ in range(2))
     assert db.sql("SELECT score FROM scores ORDER BY tweet_id")["score"].equals(first["sentiment_score"])
     assert db.check()["ok"].all()
+
+
+def test_row_groups_stay_small_under_later_writers_and_any_store_name():
+    db = lexdb.connect("it's a store?.duckdb")
+    db.ingest(pl.DataFrame({"text": [f"post {number}" for number in range(20_000)]}), "large")
+    db.ingest(pl.DataFrame({"text": ["one more"]}), "small")
+    sizes = db.sql(
+        "SELECT sum(count) FROM pragma_storage_info('tweets') WHERE column_path = '[0]' GROUP BY row_group_id"
+    )
+    assert sizes.sum().item() == 20_001 and sizes.max().item() <= 8192

@@ -58,8 +58,8 @@ class TimeReader:
         if 2 * texts.str.contains(_HOUR_IN_DIGITS).sum() > texts.count():
             times, regular = times.clear(len(times)), regular.str.replace(_HOUR_IN_DIGITS, "$1-$2-$3 $4:00")
         for shape, pattern in _FORMATS:
-            left = regular.set((times.is_not_null() | ~regular.str.contains(shape)).fill_null(True), None)
-            if left.null_count() < len(left):
+            if (wanted := times.is_null() & regular.str.contains(shape)).any():
+                left = regular.set(~wanted.fill_null(False), None)
                 parsed = left.str.to_datetime(pattern, time_unit="us", time_zone="UTC", strict=False)
                 times = times.fill_null(parsed.dt.replace_time_zone(None))
         spelled = {text: self._spelled_out(text) for text in texts.filter(times.is_null()).drop_nulls().unique()}

@@ -54,8 +54,8 @@ def decode(records: pl.Series, pointers: list[str]) -> pl.DataFrame:
     if inner := [it for it in dict.fromkeys(pointers) if it != "json"]:
         # Written into the query, since binding a parameter would import pandas.
         literals = ("'" + it.replace("'", "''").replace("\0", "' || chr(0) || '") + "'" for it in inner)
-        values = apply(f"json_extract(json, [{', '.join(literals)}])", records).explode().rechunk()
-        columns |= {it: values.gather_every(len(inner), place) for place, it in enumerate(inner)}
+        values = apply(f"json_extract(json, [{', '.join(literals)}])", records)
+        columns |= values.list.to_struct(fields=inner).struct.unnest().to_dict()
     return pl.DataFrame(columns)
 
 

@@ -45,7 +45,7 @@ class JsonRows:
 
     def _rows(self, batch: Rows) -> Rows:
         if (flat := _flat(batch.frame["json"])) is not None:
-            whole = batch.frame["json"].str.strip_chars() if self.search.keep == "whole records" else None
+            whole = batch.frame["json"] if self.search.keep == "whole records" else None
             return replace(batch, frame=flat, extra=whole)
         batch = checked(batch)
         try:
@@ -76,11 +76,10 @@ def _flat(records: pl.Series) -> pl.DataFrame | None:
     """Polars is quickest for records that a pattern proves to be flat, with one set of keys, and no platform's."""
     first = records[0] if len(records) and len(records[0]) < MOST_FLAT_BYTES else ""
     keys = [] if re.search(ANY_MARK, first) else list(dict.fromkeys(re.findall(r'[{,] ?"([\w -]+)":', first)))
-    pattern = r"^\{" + ", ?".join(f'"{key}": ?{_PLAIN_VALUE}' for key in keys) + r"\}\n?$"
+    pattern = r"^\{" + ", ?".join(f'"{key}": ?{_PLAIN_VALUE}' for key in keys) + r"\}$"
     if not (0 < len(keys) <= MOST_FLAT_KEYS and re.match(pattern, first) and records.str.contains(pattern).all()):
         return None
-    lines = records.str.strip_suffix("\n").str.join("\n").cast(pl.Binary)[0]
-    return pl.read_ndjson(lines, schema=dict.fromkeys(keys, pl.String))
+    return pl.read_ndjson(records.str.join("\n").cast(pl.Binary)[0], schema=dict.fromkeys(keys, pl.String))
 
 
 def _gathered(batches: Iterator[Rows]) -> Iterator[Rows]:
@@ -97,10 +96,14 @@ def _gathered(batches: Iterator[Rows]) -> Iterator[Rows]:
 
 def _with_author(found: pl.DataFrame) -> pl.Series:
     """Each post as it came, with its author's name under `author`, which every platform then shares."""
-    posts, own = found["kept"].str.strip_chars(), found["own author"]
+    posts, own = found["kept"], found["own author"]
+    # Stripping and zipping copy every post, so they are left out if no post needs them.
+    if not (posts.str.starts_with("{") & posts.str.ends_with("}")).all():
+        posts = posts.str.strip_chars()
     starts = found.select(pl.struct(author="=author").struct.json_encode().str.strip_suffix("}") + ",").to_series()
     plain = own.is_null() & posts.str.contains(r'^\{\s*"')
-    extras = (starts + posts.str.slice(1)).zip_with(plain, posts)
+    extras = starts + posts.str.slice(1)
+    extras = extras if plain.all(ignore_nulls=False) else extras.zip_with(plain, posts)
     if len(rows := is_nested(own).arg_true()):
         pairs = "[" + posts.gather(rows) + "," + starts.gather(rows) + '"author_details":' + own.gather(rows) + "}]"
         extras = extras.scatter(rows, apply("json_merge_patch(json -> 0, json -> 1)", pairs))

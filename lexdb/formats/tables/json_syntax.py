@@ -50,11 +50,12 @@ def record_batches(source: Source, blocks: Iterator[bytes], named_jsonl: bool) -
     for block in blocks:
         if b"\r" in block:
             block = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-        ends = np.append(0, np.flatnonzero(np.frombuffer(block, np.uint8)[:-1] == ord("\n")) + 1)
-        buffers = [None, pa.py_buffer(np.append(ends, len(block))), pa.py_buffer(block)]
+        block += b"" if block.endswith(b"\n") else b"\n"
+        ends = np.flatnonzero(np.frombuffer(block, np.uint8) == ord("\n")) + 1
+        buffers = [None, pa.py_buffer(np.append(0, ends)), pa.py_buffer(block)]
         try:
             lines = pl.Series("json", pa.Array.from_buffers(pa.large_binary(), len(ends), buffers)).cast(pl.String)
-            rows = Rows(lines.to_frame(), line_numbers(line, len(ends)))
+            rows = Rows(lines.str.head(-1).to_frame(), line_numbers(line, len(ends)))
         except pl.exceptions.PolarsError:
             numbered = enumerate(decoded_lines(block), line)
             rows = _as_rows(

@@ -34,7 +34,7 @@ def both(db, name, settings):
 
 def future_work(db, data):
     """None of these priors has seen ASTD, as `ar` has."""
-    db.import_(Path(__file__).parents[1] / "recipes" / "ar-seed.csv", "words")
+    db.import_(Path(__file__).parents[1] / "recipes" / "ar" / "words.csv", "words")
     db.ingest(data / "corpus" / "ar_emoji_labelled.parquet", "emoji", label_column="emoji")
     every_word = {"min_value": 0, "max_ngram": 1, "min_frequency": 3, "min_occurrences": 3, "smoothing": 8}
     db.build("emoji", "emoji", method="pmi", seed="words", set=every_word)

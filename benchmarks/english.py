@@ -1,6 +1,15 @@
-"""The accuracy of `en`, and of adapting it. Usage: english.py DATA_FOLDER [semeval] [airline] [2013-only]"""
+"""The accuracy of `en` beside others', and of adapting it.
 
+Usage: english.py DATA_FOLDER [tests] [teacher] [long] [adapting] [scale]. `teacher` takes its folder from $TEACHER.
+"""
+
+import itertools
+import os
+import resource
+import subprocess
+import sys
 import tempfile
+import time
 from pathlib import Path
 
 import numpy as np
@@ -10,53 +19,109 @@ from sklearn.metrics import f1_score
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 import lexdb
+from lexdb.model.classes import LABELS
 
-TESTS = [f"{year}test" for year in range(2013, 2017)]
-
-
-def f1(db, corpora, lexicon):
-    return db.evaluate(corpora, lexicon)["f1_weighted"].to_list()
+FILES = {f"{year}": f"semeval/twitter-{year}test-A.tsv" for year in range(2013, 2017)}
+FILES |= {"airline": "airline/test.csv", "vader-tweets": "english/vader-tweets.parquet"}
 
 
-def vader_f1(db, corpus):
-    """vaderSentiment itself, with its authors' thresholds."""
-    tweets, analyser = db.sql(f"SELECT text, label FROM tweets WHERE corpus = '{corpus}'"), SentimentIntensityAnalyzer()
-    scores = np.array([analyser.polarity_scores(text)["compound"] for text in tweets["text"]])
-    verdicts = np.select([scores >= 0.05, scores <= -0.05], ["positive", "negative"], "neutral")
+def tweets_of(db, corpus):
+    return db.sql(f"SELECT text, label FROM tweets WHERE corpus = '{corpus}' AND label IS NOT NULL ORDER BY tweet_id")
+
+
+def f1(tweets, verdicts):
     return float(f1_score(tweets["label"], verdicts, average="weighted"))
 
 
-def semeval_row(name, figures):
-    row(name, *figures, float(np.mean(figures)))
+def table_row(name, tests, judge):
+    """Weighted F1 on the SemEval tests, their mean, the two others, and tweets a second."""
+    start = time.perf_counter()
+    verdicts = [judge(tweets["text"].to_list()) for tweets in tests]
+    speed = sum(map(len, tests)) / (time.perf_counter() - start)
+    figures = list(map(f1, tests, verdicts))
+    row(name, *figures[:4], float(np.mean(figures[:4])), *figures[4:], round(speed))
 
 
-def airline(db, data, folder):
-    train = data / "airline" / "train.csv"
-    db.ingest(data / "airline" / "test.csv", "airline")
-    row("vaderSentiment", vader_f1(db, "airline"))
-    row("en", *f1(db, "airline", "en"))
+def lexicon_judge(name):
+    lexicon = lexdb.load(name)
+    lexicon.score(["warm"])
+    return lambda texts: lexicon.score(texts, threads=1)["sentiment_label"].fill_null("none")
+
+
+def cut(scores, lower, upper):
+    return np.select([scores >= upper, scores <= lower], ["positive", "negative"], "neutral")
+
+
+def compare(tests, training):
+    analyser = SentimentIntensityAnalyzer()
+
+    def vader(texts):
+        return np.array([analyser.polarity_scores(text)["compound"] for text in texts])
+
+    scores, edges = vader(training["text"]), np.arange(1, 16) / 20
+    tuned = max(itertools.product(-edges, edges), key=lambda band: f1(training, cut(scores, *band)))
+    for name in ("en", "en@1"):
+        table_row(name, tests, lexicon_judge(name))
+    for band in ((-0.05, 0.05), tuned):
+        table_row(f"vaderSentiment, {band[0]} to {band[1]}", tests, lambda texts, band=band: cut(vader(texts), *band))
+
+
+def teacher_judge():
+    from lexdb.learn.teacher import Teacher
+
+    teacher = Teacher(os.environ["TEACHER"], {}, threads=1)
+    return lambda texts: np.array(LABELS)[teacher.probabilities(texts).argmax(axis=1)]
+
+
+def long_texts(db):
+    texts = tweets_of(db, "2013").filter(label="neutral")["text"].to_list()
+    joined = [" ".join(texts[at : at + 10]) for at in range(0, len(texts) - 9, 10)]
+    row("ten neutral tweets are neutral", float((lexicon_judge("en")(joined) == "neutral").mean()))
+    row("calibration error", *db.evaluate(list(FILES))["calibration_error"])
+
+
+def adapting(db, train):
+    """Each figure is the mean of three draws."""
     db.ingest(train, "unlabelled", no_labels=True)
-    row("adapted without labels", *f1(db, "airline", db.build("adapted", "unlabelled")))
-    tweets = pl.read_csv(train, infer_schema=False).sample(fraction=1, shuffle=True, seed=0)
+    row("adapted without labels", *db.evaluate("airline", db.build("adapted", "unlabelled"))["f1_weighted"])
+    tweets = pl.read_csv(train, infer_schema=False)
     for labels in (100, 500, 2000, len(tweets)):
-        tweets.head(labels).write_csv(folder / f"{labels}.csv")
-        db.ingest(folder / f"{labels}.csv", f"labelled{labels}")
-        row(f"fitted to {labels:,} labels", *f1(db, "airline", db.build("fitted", f"labelled{labels}")))
+        figures = []
+        for draw in range(3 if labels < len(tweets) else 1):
+            db.ingest(tweets.sample(labels, seed=draw), corpus := f"labelled{labels}-{draw}")
+            figures.append(db.evaluate("airline", db.build("fitted", corpus))["f1_weighted"].item())
+        row(f"fitted to {labels:,} labels", float(np.mean(figures)), min(figures), max(figures))
+
+
+def scale(db, data):
+    """Seconds and peak GB of a fit as a whole process. The labels are a word list's: only their number matters."""
+    texts = pl.concat(pl.read_parquet(it, columns=["text"]) for it in sorted((data / "corpus").glob("en_*.parquet")))
+    for size in (100_000, 1_000_000):
+        drawn = texts.sample(size, seed=0)
+        db.ingest(drawn.with_columns(label=lexdb.load("vader").score(drawn["text"])["sentiment_label"]), f"c{size}")
+        command = ["build", "big", "--corpus", f"c{size}", "--memory-limit", "2GB", "--db", db.path]
+        start = time.perf_counter()
+        subprocess.run([sys.executable, "-m", "lexdb", *command], check=True, capture_output=True)
+        peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1e6
+        row(f"fit to {size:,} labels", time.perf_counter() - start, peak)
 
 
 def main():
     data = data_folder()
     with tempfile.TemporaryDirectory() as folder, lexdb.connect(Path(folder, "english.duckdb")) as db:
-        for name in (*TESTS, "2013train"):
-            db.ingest(data / "semeval" / f"twitter-{name}-A.tsv", name)
-        if wanted("semeval"):
-            semeval_row("vaderSentiment", [vader_f1(db, name) for name in TESTS])
-            semeval_row("en", f1(db, TESTS, "en"))
-        if wanted("airline"):
-            airline(db, data, Path(folder))
-        if wanted("2013-only"):
-            db.ingest(data / "corpus" / "en_*.parquet", "corpus", no_labels=True)
-            semeval_row("fit to 2013train", f1(db, TESTS, db.build("fit", ["corpus", "2013train"], method="fit")))
+        for name, file in (FILES | {"training": "semeval/twitter-2013train-A.tsv"}).items():
+            db.ingest(data / file, name)
+        tests = [tweets_of(db, name) for name in FILES]
+        if wanted("tests"):
+            compare(tests, tweets_of(db, "training"))
+        if wanted("teacher") and "TEACHER" in os.environ:
+            table_row("the teacher", tests, teacher_judge())
+        if wanted("long"):
+            long_texts(db)
+        if wanted("adapting"):
+            adapting(db, data / "airline" / "train.csv")
+        if wanted("scale"):
+            scale(db, data)
 
 
 if __name__ == "__main__":

@@ -1,9 +1,10 @@
 #!/usr/bin/env bash
-# Makes the built-in Arabic lexicon. Usage: recipes/ar.sh DATA_FOLDER [OUTPUT.csv]
+# Makes an Arabic lexicon as ar@1 was made. Usage: recipes/ar.sh DATA_FOLDER OUTPUT.csv
+# Under release 0.1.0 it gives ar@1 itself.
 # docs/reference/builtin.md says what the folder holds.
 set -euo pipefail
 here=$(dirname "$0")
-data=$1 output=${2:-$here/../lexdb/builtin/ar.csv}
+data=$1 output=$2
 work=$(mktemp -d) && trap 'rm -rf "$work"' EXIT
 export LEXDB_DB=$work/ar.duckdb
 
@@ -11,7 +12,7 @@ lexdb ingest "$data"/corpus/ar_*.parquet --corpus unlabelled --no-labels
 lexdb ingest "$data"/arabic/arsarcasm-v2-train.csv --corpus arsarcasm
 
 # Arabic has no AFINN here, so a short model-written list stands in its place.
-lexdb import "$here/ar-seed.csv" --name words --credit "A model-written list of Arabic sentiment words, part of lexdb"
+lexdb import "$here/ar/words.csv" --name words --credit "A model-written list of Arabic sentiment words, part of lexdb"
 
 # A further prior, from tweets labelled by their emoji.
 lexdb ingest "$data"/corpus/ar_emoji_labelled.parquet --corpus emoji --label-column emoji
@@ -20,5 +21,5 @@ lexdb build emoji --corpus emoji --method pmi --seed words --set min_value=0 --s
 
 # The band is narrower than a fit would make it: in cross-validation that finds more of the polar tweets.
 lexdb build arabic --method fit --seed words --seed emoji --corpus unlabelled --corpus arsarcasm \
-    --set balance=1 --set lower=-0.5 --set upper=0.5 --credit "$(cat "$here/ar-credit.txt")"
+    --set balance=1 --set lower=-0.5 --set upper=0.5 --credit "$(cat "$here/ar/credit.txt")"
 lexdb export arabic -o "$output"

@@ -28,6 +28,14 @@ def data():
     return Path(os.environ["LEXDB_DATA"])
 
 
+@pytest.fixture(scope="session")
+def model():
+    """A Hugging Face classifier of positive and negative, by name. It needs the extra `models`."""
+    if not os.environ.get("LEXDB_MODEL"):
+        pytest.skip("LEXDB_MODEL is not set")
+    return os.environ["LEXDB_MODEL"]
+
+
 @pytest.fixture
 def cli():
     """Runs the command line as a real process. With `fails`, it must stop with a short message and no traceback."""

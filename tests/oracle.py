@@ -120,7 +120,23 @@ def score(text, entries, language, rules):
         sentences[-1].append(token)
         if token.ends_sentence:
             sentences.append([])
-    return [part for sentence in sentences if sentence for part in score_sentence(sentence, entries, language, rules)]
+    matches, offset = [], 0
+    for sentence in filter(None, sentences):
+        found = score_sentence(sentence, entries, language, rules)
+        matches += [(offset + start, offset + stop, *rest) for start, stop, *rest in found]
+        offset += len(sentence)
+    return [match[-1] * weight for match, weight in zip(matches, weights(matches, tokens, rules), strict=True)]
+
+
+def weights(matches, tokens, rules):
+    found, length = [], sum(not token.symbol for token in tokens)
+    for number, (start, stop, reading, _) in enumerate(matches):
+        same = [at for at in range(number) if matches[at][2] == reading and start - matches[at][1] <= 8]
+        found.append(found[same[-1]] * rules.repetition if same else 1)
+        length -= (stop - start) * (bool(same) and rules.repetition < 1 and not tokens[start].symbol)
+    counted = min(length, rules.long_text or length)
+    scale = (16 / max(counted, 2)) ** rules.length_power * (counted / length if length > counted else 1)
+    return [weight * scale for weight in found]
 
 
 def score_sentence(tokens, entries, language, rules):
@@ -137,7 +153,7 @@ def score_sentence(tokens, entries, language, rules):
     def negates(words):
         rest, _, last = words.rpartition(" ")
         through = last in bridges and words not in cues and last_cue(words) in (None, *language.intensifiers)
-        return last_cue(words) in language.negators or (through and negates(rest))
+        return last_cue(words) in (*language.negators, "or not") or (through and negates(rest))
 
     def turns_before(index):
         return first_cue(units[index][2]) in language.contrasts
@@ -158,12 +174,19 @@ def score_sentence(tokens, entries, language, rules):
             words not in entries or (before_entry and entries.get(units[index + 1][2], 0) != 0)
         )
 
+    def reaches(negator, passed):
+        if last_cue(units[negator][2]) == "or not":
+            return all(word in language.intensifiers for word in passed) and len(passed) < 5
+        free = {*language.stopwords, *language.bridges, *language.intensifiers} if rules.bridging else ()
+        counted = [word for word in passed if word not in free]
+        return len(counted) < rules.negation_scope and len(passed) < rules.negation_scope + 4
+
     def negator_of(index):
         for earlier in reversed(range(index)):
             if turns_before(earlier + 1) or turns_after(earlier) or not same_clause(earlier, index):
                 return None
             if negates(units[earlier][2]):
-                in_scope = units[index][0] < units[earlier][1] + rules.negation_scope
+                in_scope = reaches(earlier, [token.text for token in tokens[units[earlier][1] : units[index][0]]])
                 return earlier if in_scope and is_word(index) and not negates(units[index][2]) else None
         return None
 
@@ -183,9 +206,10 @@ def score_sentence(tokens, entries, language, rules):
         if contrasts:
             intensity *= rules.contrast_before if index < contrasts[-1] else rules.contrast_after
         value = entries[units[index][2]]
-        if negator_of(index) is None:
-            contributions.append(value * intensity)
-        else:
-            sign = (value > 0) - (value < 0)
-            contributions.append(rules.negation_scale * value * intensity - rules.negation_shift * sign)
+        start, stop, words = units[index]
+        negated, contribution = negator_of(index) is not None, value * intensity
+        if negated:
+            scale = rules.negation_scale * (rules.negated_negative if value < 0 else 1)
+            contribution = scale * contribution - rules.negation_shift * ((value > 0) - (value < 0))
+        contributions.append((start, stop, (words, negated), contribution))
     return contributions

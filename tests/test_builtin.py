@@ -35,6 +35,9 @@ PLAIN = {
             "this is 🔥",
             "can't wait for the weekend",
             "It works perfectly",
+            "I like it",
+            "not bad",
+            "highly recommend",
         ],
         *[
             "الفيلم رائع",
@@ -72,6 +75,9 @@ PLAIN = {
             "ugh, stuck in traffic",
             "I feel sick",
             "That was a stupid idea",
+            "this is so cringe",
+            "I regret buying this",
+            "it doesn't work",
         ],
         *[
             "الفيلم سيء",
@@ -119,7 +125,7 @@ def test_swapping_a_topic_changes_nothing(name, frames):
         assert results.select("sentiment_score", "sentiment_subjectivity").n_unique() == 1
 
 
-@pytest.mark.parametrize(("sign", "words"), [(1, "slay lit goated 🫶 🩷"), (-1, "cringe smh yikes 🫤 🤡")])
+@pytest.mark.parametrize(("sign", "words"), [(1, "slay lit goated 🫶 🩷"), (-1, "cringe sus smh yikes 🫤 🤡")])
 def test_slang_and_recent_emoji_lean_the_right_way(sign, words):
     assert (lexdb.load("en").score(words.split())["sentiment_score"] * sign > 0).all()
 
@@ -146,7 +152,7 @@ def test_built_in_names_are_reserved(db):
         db.tune("en", "any")
 
 
-def test_en_is_level_with_the_papers_svm_or_above(db, data):
-    for year, svm in {2013: 0.707, 2014: 0.685, 2015: 0.653, 2016: 0.643}.items():
+def test_en_is_above_the_papers_svm(db, data):
+    for year, svm in {2013: 0.707, 2014: 0.685, 2015: 0.653, 2016: 0.6431}.items():
         db.ingest(data / "semeval" / f"twitter-{year}test-A.tsv", corpus=str(year))
-        assert db.evaluate(str(year))["f1_weighted"].item() >= svm - 0.0005  # half of the last digit given
+        assert db.evaluate(str(year))["f1_weighted"].item() > svm

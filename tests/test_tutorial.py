@@ -15,6 +15,7 @@ TUTORIALS = {
     "today": "".join(re.findall(r"```sh\n(.*?)```", (ROOT / "docs/guide/tutorial.md").read_text("utf-8"), re.DOTALL)),
     "0.1.0": (ROOT / "tests/cases/tutorial-0.1.0.sh").read_text("utf-8"),  # as released, and never to be edited
 }
+MENDED = {"today": ("comfort", "comfort seat", 1), "0.1.0": ("emergency", "emergency exit", -1)}
 
 
 @pytest.mark.parametrize("release", TUTORIALS)
@@ -26,12 +27,16 @@ def test_the_tutorial_runs_and_says_what_happens(db, release):
         assert result.exit_code == 0, f"{line}\n{result.output}"
         printed[line] = result.stdout
 
-    assert db.evaluate("late", ["en", "brand@1"])["difference"][1] > 0
+    assert db.evaluate("late", ["en@1", "brand@1"])["difference"][1] > 0
+    gain = db.evaluate("late", ["en", "brand@1"]).row(1, named=True)
+    assert gain["difference_low"] <= 0 <= gain["difference_high"]
     assert db.diff("en", "guessed@1")["changes"].is_empty()
-    assert "\nemergency,-" in printed['lexdb explain "Is the emergency exit row extra?" --lexicon brand']
-    mended = db.lexicon("brand").explain("An emergency by the emergency exit")
-    assert mended.filter(pl.col("term").str.contains("emergency"))["value"].sign().to_list() == [-1, 0]
-    assert "\nTweets\n" in printed["lexdb diff brand@1 brand@2 --corpus tweets"]
+    word, phrase, sign = MENDED[release]
+    mended = db.lexicon("brand").explain(f"The {word} by the {phrase}")
+    assert mended.filter(pl.col("term").str.contains(word))["value"].sign().to_list() == [sign, 0]
+    assert db.evaluate("late", "brand@1", errors=True)["term"][0] == "comfort"
+    # The phrase that 0.1.0's tutorial adds is in `en` now, so that edit changes no tweet.
+    assert ("\nTweets\n" in printed["lexdb diff brand@1 brand@2 --corpus tweets"]) == (release == "today")
     assert re.search(r"Bluefinch</bdi> scores <b>[\d.]+ higher", Path("report.html").read_text("utf-8"))
     assert set(pl.read_csv("scored.csv")["sentiment_lexicon"]) == {"brand@2"}
     assert db.import_("brand.csv", "copy").content_hash in printed["lexdb show brand"]

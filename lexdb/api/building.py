@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-import polars as pl
-
 from lexdb.api.arguments import Column, LabelMap, Names, as_names, check_name, uses_spark
 from lexdb.api.context import Context, Lexica
 from lexdb.api.corpora import labelled_in
@@ -139,4 +137,4 @@ def _spark_job(
     with spark.spark_input(paths, reading, master, db.limits) as tweets:
         described = tweets.described | {"lang": lang or tweets.described["lang"]}
         recipe = recipe_for(db, [described], "pmi", seeds, settings)
-        yield recipe, Job(tweets.scanned(recipe.language), pl.DataFrame(), recipe.seeds, recipe.rules, recipe.base)
+        yield recipe, Job(tweets.scanned(recipe.language), [], recipe.seeds, recipe.rules, recipe.base)

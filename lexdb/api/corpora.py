@@ -9,7 +9,9 @@ import polars as pl
 
 from lexdb.api.context import Context
 from lexdb.api.saving import keep
-from lexdb.classify.lexicon import Lexicon, Scorer
+from lexdb.classify.lexicon import Lexicon
+from lexdb.classify.request import Request
+from lexdb.classify.results import RESULT_SCHEMA
 from lexdb.classify.scoring import in_languages
 from lexdb.errors import LexdbError
 from lexdb.evaluate.coverage import coverage
@@ -64,7 +66,9 @@ def scanned_for(db: Context, corpora: list[str], lexicon: Lexicon) -> Iterator[S
         yield scanned
 
 
-def score_corpora(db: Context, scorer: Scorer, names: list[str]) -> Iterator[pl.DataFrame]:
+def score_corpora(db: Context, request: Request, names: list[str]) -> Iterator[pl.DataFrame]:
+    """What is stored is each whole tweet's score, whatever is asked for."""
+    scorer = request.scorer
     """The tweets with their results, which are stored before the first is given."""
     with workspace(db.limits) as (_, folder):
         parts, used = list[Path](), set[str]()
@@ -88,4 +92,7 @@ def score_corpora(db: Context, scorer: Scorer, names: list[str]) -> Iterator[pl.
                 session.sql.execute("corpus/drop_scores", **key)
                 session.sql.execute("corpus/add_scores", parts=list(map(str, parts)), **key)
         for part in parts:
-            yield pl.read_parquet(part, glob=False, hive_partitioning=False)
+            rows = pl.read_parquet(part, glob=False, hive_partitioning=False)
+            if request != Request(scorer):
+                rows = request.beside(rows.drop(*RESULT_SCHEMA), rows["text"], rows["lang"], db.limits.threads)
+            yield rows

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
         editing,
         exporting,
         ingesting,
+        labelling,
         measuring,
         querying,
         reporting,
@@ -26,6 +27,7 @@ else:
     editing = deferred("lexdb.api.editing")
     exporting = deferred("lexdb.api.exporting")
     ingesting = deferred("lexdb.api.ingesting")
+    labelling = deferred("lexdb.api.labelling")
     measuring = deferred("lexdb.api.measuring")
     querying = deferred("lexdb.api.querying")
     reporting = deferred("lexdb.api.reporting")
@@ -38,6 +40,7 @@ class Database(Context):
     ingest = ingesting.ingest
     score = scoring.score
     explain = scoring.explain
+    label = labelling.label
     build = building.build
     tune = editing.tune
     edit = editing.edit

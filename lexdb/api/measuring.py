@@ -15,9 +15,9 @@ from lexdb.errors import LexdbError
 from lexdb.evaluate.blame import terms_behind_mistakes
 from lexdb.evaluate.folds import cross_validate
 from lexdb.evaluate.matched import keep_matches
-from lexdb.evaluate.metrics import confusion, difference, figures
+from lexdb.evaluate.metrics import calibration_error, confusion, difference, figures
 from lexdb.evaluate.unknown import unknown_words
-from lexdb.learn.topics import is_name, without_topics
+from lexdb.learn.topics import is_used_as_topic, without_topics
 from lexdb.model.classes import class_numbers
 from lexdb.model.snapshot import Snapshot
 from lexdb.progress import log
@@ -62,23 +62,25 @@ def evaluate(
         blamed = _errors(db, _only(lexica, "--errors"), names, check_top(top))
         _seen(db, shaped[0].reference, [shaped[0].snapshot], names)
         return blamed
-    labelled, results = labelled_in(db, names), []
+    results: Results = []
     with workspace(db.limits) as (sql, _):
         for name in names:
-            tweets = labelled.filter(pl.col("corpus") == name)
-            truth = class_numbers(tweets["label"])
-            verdicts = [
-                class_numbers(it.score(tweets["text"], db.limits.threads, marks=tweets["lang"])["sentiment_label"])
-                for it in lexica
-            ]
-            for index, measured in enumerate(lexica):
-                row = figures(confusion(sql, truth, verdicts[index]))
-                row |= _seen(db, measured.reference, [shaped[index].snapshot], [name])
-                results.append(
-                    (measured, name, row | (difference(truth, verdicts[0], verdicts[index]) if index else {}))
+            tweets, labelled_by = _truth(db, name, described[name]["labelled"])
+            truth, verdicts = class_numbers(tweets["label"]), []
+            for measured, original in zip(lexica, shaped, strict=True):
+                calibrated = bool(measured.snapshot.rules.sharpness)
+                scores = measured.score(
+                    tweets["text"], db.limits.threads, marks=tweets["lang"], probabilities=calibrated
                 )
-    if not set:
-        _store_results(db, schema.evaluations, results, described, labelled)
+                verdicts.append(class_numbers(scores["sentiment_label"]))
+                row = figures(confusion(sql, truth, verdicts[-1]))
+                row["calibration_error"] = calibration_error(sql, truth, scores) if calibrated else None
+                row |= _seen(db, measured.reference, [original.snapshot], [name])
+                row |= difference(truth, verdicts[0], verdicts[-1]) if len(verdicts) > 1 else {}
+                results.append((measured, name, row | {"labelled_by": labelled_by}))
+    if (by_people := [name for name in names if described[name]["labelled"]]) and not set:
+        stored = [result for result in results if result[1] in by_people]
+        _store_results(db, schema.evaluations, stored, described, labelled_in(db, by_people))
     return _frame(results)
 
 
@@ -98,10 +100,27 @@ def coverage(db: Context, lexicon: Lexica, corpus: Names, *, unknown: bool = Fal
     return _frame(results)
 
 
+def _truth(db: Context, corpus: str, has_labels: bool) -> tuple[pl.DataFrame, str]:
+    """People's labels alone, if there are any; else a model's. Also whose they are."""
+    if not has_labels:
+        with db.store.reading() as session:
+            tweets = session.sql.frame("labels/of_models", corpus=corpus)
+        if len(tweets):
+            model = "the model " + ", ".join(tweets["coder"].unique().sort())
+            log.warning(
+                "%s: no person labelled it, so this is agreement with %s, not accuracy, and is not stored. "
+                "A lexicon agrees better on the tweets that it learned from",
+                corpus,
+                model,
+            )
+            return tweets, model
+    return labelled_in(db, [corpus]), "people"
+
+
 def _unknown(db: Context, lexicon: Lexicon, corpora: list[str], top: int) -> pl.DataFrame:
     def is_topic(words: pl.DataFrame) -> pl.Series:
         others = without_topics(words.select(term="word"), lexicon.snapshot.language)["term"]
-        return words.select(is_name() | ~pl.col("word").is_in(others.to_list())).to_series()
+        return words.select(is_used_as_topic() | ~pl.col("word").is_in(others.to_list())).to_series()
 
     with scanned_for(db, corpora, lexicon) as scanned:
         return unknown_words(lexicon.classifier, scanned, top, is_topic)

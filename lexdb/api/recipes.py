@@ -1,11 +1,9 @@
 """The language, method and seeds of a build, where they are left to lexdb."""
 
 from collections import Counter
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from lexdb.api.context import Context, Lexica
-from lexdb.api.corpora import labelled_in
-from lexdb.deferred import deferred
 from lexdb.errors import LexdbError
 from lexdb.learn.methods import find_method
 from lexdb.learn.recipe import Recipe
@@ -14,10 +12,7 @@ from lexdb.store.corpora import describe_corpora
 from lexdb.text.fingerprints import SECOND_LANGUAGE, fingerprints, sole_language
 from lexdb.text.language import load_language
 
-if TYPE_CHECKING:
-    from lexdb.learn import fit
-else:
-    fit = deferred("lexdb.learn.fit")  # it brings in SciPy
+LEAST_LABELS = 20
 
 
 def choose_recipe(
@@ -34,6 +29,7 @@ def choose_recipe(
     with db.store.reading() as session:
         described = describe_corpora(session, corpora)
         scripts = Counter(fingerprints(session.sql.frame("corpus/some_texts", corpora=corpora)["text"])["script"])
+        texts, negative, positive = session.sql.frame("corpus/label_counts", corpora=corpora).row(0)
     if len({it["lang"] for it in described}) == 1:
         seeds = db.lexica(seed)
         if chosen := lang or (seeds[0].languages[0] if seeds else None):
@@ -41,10 +37,14 @@ def choose_recipe(
                 described = [it | {"lang": chosen} for it in described]
         elif asks:
             sole_language(scripts)
+    can_fit = texts >= LEAST_LABELS and negative and positive
     if method is None and not seed:
-        with_labels = [it["name"] for it in described if it["labelled"]]
-        fits = with_labels and fit.can_fit(labelled_in(db, with_labels))
-        method, seed = "fit" if fits else "adapt", lang or described[0]["lang"]
+        method, seed = "fit" if can_fit else "adapt", lang or described[0]["lang"]
+    elif method == "fit" and texts and not can_fit:
+        raise LexdbError(
+            f"the corpus is too small to learn from: a fit needs {LEAST_LABELS} labelled texts, both positive and "
+            f"negative among them, and it has {texts:,}. Label more, or use --method adapt"
+        )
     return recipe_for(db, described, method, seed, settings, lang)
 
 

@@ -11,7 +11,7 @@ import polars as pl
 from lexdb.api.arguments import Column, Names, as_names, output_path, uses_spark
 from lexdb.api.context import Context
 from lexdb.classify.lexicon import Lexicon
-from lexdb.classify.results import RESULT_SCHEMA
+from lexdb.classify.request import Request
 from lexdb.deferred import deferred
 from lexdb.errors import LexdbError
 from lexdb.formats.output.paths import PathLike
@@ -38,6 +38,8 @@ def score(
     text: Names | None = None,
     corpus: Names | None = None,
     lexicon: str | Lexicon | None = None,
+    probabilities: bool = False,
+    sentences: bool = False,
     output: PathLike | None = None,
     format: str | None = None,
     engine: str = "local",
@@ -54,7 +56,10 @@ def score(
     private: bool = False,
     verbatim: bool = False,
 ) -> pl.DataFrame | None:
-    """One row for each input row, in order. With `output` ("-" is standard output) they are streamed there."""
+    """One row for each input row, or for each of its sentences, in order.
+
+    With `output` ("-" is standard output) they are streamed there.
+    """
     if sum(given is not None for given in (files, text, corpus)) != 1:
         raise LexdbError("give one thing to score: files (- for standard input), --text or --corpus")
     reading = ReadOptions(
@@ -70,39 +75,45 @@ def score(
         private=private,
         verbatim=verbatim,
     )
+    request = Request(db.load(lexicon), probabilities, sentences)
+    if probabilities:
+        request.scorer.require_probabilities()
     if uses_spark(engine, master):
-        return spark.score_paths(db.load(lexicon), files, reading, output, format, master)
+        return spark.score_paths(request, files, reading, output, format, master)
     sources = [] if files is None else find_sources(files)
     path = output_path(output, db.path, [it.path or 0 for it in sources])
     kind = None if output is None else output_format(path, format)
-    scorer, tally = db.load(lexicon), Counter[str]()
+    tally = Counter[str]()
     if corpus is not None:
-        frames = corpora.score_corpora(db, scorer, as_names(corpus))
+        frames = corpora.score_corpora(db, request, as_names(corpus))
     elif text is not None:
         texts = text_series([text] if isinstance(text, str) else list(text)).alias("text")
-        frames = iter([scorer.score(texts).insert_column(0, texts)])
+        frames = iter([request.beside(texts.to_frame(), texts, None, db.limits.threads)])
     else:
-        frames = score_files(scorer, sources, reading, tally, kind, db.limits.threads)
-        frames = itertools.chain([next(frames, pl.DataFrame(schema={"text": pl.String, **RESULT_SCHEMA}))], frames)
+        frames = score_files(request, sources, reading, tally, kind, db.limits.threads)
+        frames = itertools.chain([next(frames, pl.DataFrame(schema={"text": pl.String, **request.schema}))], frames)
     # A bar would be drawn over rows that go to the terminal, and a stream has no end to wait for.
     to_terminal = output == "-" and sys.stdout.isatty()
     frames = tallied(frames, tally, with_bar=not to_terminal and all(it.rereadable for it in sources))
     if kind:
         write_frames(frames, path, kind, verbatim)
-    results = None if kind else _joined(frames)
+    results = None if kind else _joined(frames, request.schema)
     if text is None or tally["unscored"]:
         log.info("%s", summary(tally))
     return results
 
 
 def explain(db: Context, text: str, lexicon: str | Lexicon | None = None) -> pl.DataFrame:
-    """One row for each match in the text; the contributions add up to its score."""
-    return db.load(lexicon).explain(text)
+    """One row for each match in the text; the contributions add up to its score. Its verdict's reason is logged."""
+    scorer = db.load(lexicon)
+    rows = scorer.explain(text)
+    log.info("%s", scorer.reason(text))
+    return rows
 
 
-def _joined(frames: Iterator[pl.DataFrame]) -> pl.DataFrame:
+def _joined(frames: Iterator[pl.DataFrame], added: pl.Schema) -> pl.DataFrame:
     """The results stay last, even if a later file brings new columns."""
     batches = list(frames)
     schema = merged_schema([batch.schema for batch in batches])
     whole = pl.concat(conformed(batch, schema) for batch in batches)
-    return pl.DataFrame(sorted(whole, key=lambda column: column.name in RESULT_SCHEMA))
+    return pl.DataFrame(sorted(whole, key=lambda column: column.name in added))

@@ -17,6 +17,7 @@ from lexdb.text.language import Language
 from lexdb.text.scanner import Scan, Utf8
 from lexdb.text.vocabulary import Words
 
+_MATCH_TYPES = (np.int32, np.int32, np.int32, np.float64, np.bool_, np.float64, np.float64)
 OVERLAPPING = Rules(classifier="sigmoid")
 
 
@@ -42,10 +43,7 @@ class Classifier:
         """`rules`, packed, stand in for the snapshot's while they are tuned."""
         rules = self._rules if rules is None else rules
         most = len(words.ids) * self._most_matches_per_word
-        matches = Matches(
-            *(empty(most, np.int32), empty(most, np.int32), empty(most, np.int32)),
-            *(empty(most, np.float64), empty(most, np.bool_), empty(most, np.float64), np.empty_like(words.bounds)),
-        )
+        matches = Matches(*(empty(most, kind) for kind in _MATCH_TYPES), np.empty_like(words.bounds))  # type: ignore[call-arg]
         kind = self.snapshot.rules.classifier
         if kind == "sum":
             units = empty(most * UNIT_COLUMNS, np.int32).reshape(most, UNIT_COLUMNS)
@@ -54,17 +52,17 @@ class Classifier:
             count = match_overlapping(words, self._phrases, matches)
         if kind == "jaccard":
             weigh_by_jaccard(self._phrases, rules, np.zeros(len(self._phrases.numbers), np.int32), matches)
-        entries, starts, stops, intensities, negated, contributions, bounds = matches
-        return Matches(
-            *(entries[:count], starts[:count], stops[:count]),
-            *(intensities[:count], negated[:count], contributions[:count], bounds),
-        )
+        return Matches(*(column[:count] for column in matches[:-1]), matches.bounds)  # type: ignore[call-arg]
 
     def add_up(self, words: Words, matches: Matches) -> Sums:
         rows = len(words.scripts)
         sums = Sums(np.empty(rows), np.empty(rows), np.empty(rows, np.int32), np.empty(rows, np.bool_))
-        sum_rows(words, matches, self._phrases.numbers, self._script, sums)
+        sum_rows(words, matches, self._phrases.numbers, self._rules, self._script, sums)
         return sums
+
+    def subjectivity_factors(self, matches: Matches) -> Array:
+        """What a unit of each match's subjectivity adds to its text's."""
+        return matches.weights * (matches.intensities if self.snapshot.rules.intense_subjectivity else 1)
 
     def roles(self, words: Words) -> Array:
         roles = np.empty(len(words.ids), np.uint16)

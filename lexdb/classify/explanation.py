@@ -9,6 +9,7 @@ import polars as pl
 from lexdb.classify.classifier import Classifier
 from lexdb.classify.phrases import CONTRAST, INTENSIFIER, NEGATOR, TRAILING_INTENSIFIER
 from lexdb.errors import LexdbError
+from lexdb.model.classes import LABELS, NEGATIVE, NEUTRAL, NO_CLASS, POSITIVE
 from lexdb.text.scanner import Utf8, without_surrogates
 from lexdb.text.tokens import ENDS_CLAUSE, SYMBOL
 
@@ -31,10 +32,30 @@ def explain(classifier: Classifier, text: str) -> pl.DataFrame:
             "value": entries["value"],
             "intensity": matches.intensities.round(12),
             "negated": matches.negated,
+            "weight": matches.weights.round(12),
             "contribution": matches.contributions.round(12),
-            "subjectivity": entries["subjectivity"],
+            "subjectivity": (entries["subjectivity"] * classifier.subjectivity_factors(matches)).round(12),
         }
     )
+
+
+def reason(classifier: Classifier, text: str) -> str:
+    sums, head = classifier.sums(classifier.scan(Utf8.of_few((text,)))), classifier.head
+    label, score, subjectivity = head.labels(sums).item(), sums.scores.item(), sums.subjectivities.item()
+    if label == NO_CLASS:
+        return "Not scored: the lexicon does not read this script."
+    verdict = LABELS[label].capitalize()
+    if head.rules.sharpness:
+        verdict += f" ({head.probabilities(sums)[0, label]:.0%})"
+    if not sums.matches.item():
+        return f"{verdict}: no entry matched."
+    lower, upper = (edge.item() + 0.0 for edge in head.edges(sums.subjectivities))
+    place = {NEGATIVE: "below", NEUTRAL: "inside", POSITIVE: "above"}[label]
+    said = f"{verdict}: the score, {score:+.2f}, is {place} this text's neutral band, {lower:+.2f} to {upper:+.2f}."
+    if (lower, upper) == (head.rules.lower, head.rules.upper):
+        return said
+    usual, moved = f"{head.rules.lower:+.2f} to {head.rules.upper:+.2f}", "narrows" if subjectivity > 0 else "widens"
+    return f"{said} Its subjectivity, {subjectivity:.2f}, {moved} that from {usual}."
 
 
 def spans(classifier: Classifier, text: str) -> list[Span]:

@@ -22,7 +22,7 @@ def match_overlapping(words: Words, phrases: Phrases, matches: Matches) -> int:
                 if phrases.roles[node] & ENTRY:
                     entry = phrases.entries[node]
                     matches.entries[count], matches.starts[count], matches.stops[count] = entry, start, stop
-                    matches.intensities[count], matches.negated[count] = 1.0, False
+                    matches.intensities[count], matches.negated[count], matches.weights[count] = 1.0, False, 1.0
                     matches.contributions[count] = phrases.numbers[entry].value
                     count += 1
                 node = 0 if words.flags[stop - 1] & ENDS_CLAUSE else next_node(phrases, node, words.ids[stop])

@@ -12,9 +12,10 @@ import polars as pl
 
 from lexdb import forks
 from lexdb.classify.classifier import Classifier
-from lexdb.classify.explanation import Span, explain, spans
+from lexdb.classify.explanation import Span, explain, reason, spans
 from lexdb.classify.results import RESULT_SCHEMA, result_frame
 from lexdb.classify.scoring import in_languages, read
+from lexdb.errors import LexdbError
 from lexdb.model.classes import LABELS, NO_CLASS
 from lexdb.model.heads import Sums
 from lexdb.model.snapshot import Snapshot
@@ -38,7 +39,7 @@ class Scorer(ABC):
         _alive[self._token] = self
 
     @abstractmethod
-    def score_batch(self, texts: pl.Series) -> pl.DataFrame: ...
+    def score_batch(self, texts: pl.Series, probabilities: bool = False) -> pl.DataFrame: ...
 
     @abstractmethod
     def lexicon_for(self, text: str) -> "Lexicon": ...
@@ -51,20 +52,35 @@ class Scorer(ABC):
     def prepare(self) -> None:
         """Do now all that `score_text` would leave until it is first needed."""
 
+    def require_probabilities(self) -> None:  # noqa: B027
+        """Among several lexica, one that has none leaves them empty."""
+
     @overload
-    def score(self, texts: pl.Series | list[Any], threads: int | None = None, *, marks: Any = None) -> pl.DataFrame: ...
+    def score(
+        self,
+        texts: pl.Series | list[Any],
+        threads: int | None = None,
+        *,
+        marks: Any = None,
+        probabilities: bool = False,
+    ) -> pl.DataFrame: ...
     @overload
-    def score(self, texts: Any, threads: int | None = None, *, marks: Any = None) -> Any: ...
-    def score(self, texts: Any, threads: int | None = None, *, marks: Any = None) -> Any:
+    def score(
+        self, texts: Any, threads: int | None = None, *, marks: Any = None, probabilities: bool = False
+    ) -> Any: ...
+    def score(self, texts: Any, threads: int | None = None, *, marks: Any = None, probabilities: bool = False) -> Any:
         """A row of results for each text: a Polars frame, or for a pandas Series a pandas frame with its index.
 
         `marks` is a column of the source's language marks. A text that is marked as another language is not scored.
         """
         forks.require_polars()
+        if probabilities:
+            self.require_probabilities()
         marks = marks if marks is None or isinstance(marks, pl.Series) else text_series(marks)
         read_texts = texts if marks is None else in_languages(text_series(texts), marks, self.languages)
         few = hasattr(texts, "__len__") and len(texts) <= BATCH_ROWS
-        frames = list(in_parallel(self.score_batch, batches(read_texts), 1 if few else Resources.of(threads).threads))
+        score_batch = functools.partial(self.score_batch, probabilities=probabilities)
+        frames = list(in_parallel(score_batch, batches(read_texts), 1 if few else Resources.of(threads).threads))
         results = frames[0] if len(frames) == 1 else pl.concat(frames, rechunk=False)
         return results.to_pandas().set_axis(texts.index) if is_pandas(texts, "Series") else results
 
@@ -85,6 +101,11 @@ class Scorer(ABC):
         forks.require_polars()
         text = as_text(text) or ""
         return explain(self.lexicon_for(text).classifier, text)
+
+    def reason(self, text: str | None) -> str:
+        """Why the text's score gives it its label, in a sentence."""
+        text = as_text(text) or ""
+        return reason(self.lexicon_for(text).classifier, text)
 
     def highlight(self, text: str | None) -> list[Span]:
         """The text cut into pieces, each with the part that it played."""
@@ -131,17 +152,24 @@ class Lexicon(Scorer):
         forks.require_polars()
         return Classifier(self.snapshot)
 
+    def require_probabilities(self) -> None:
+        if not self.snapshot.rules.sharpness:
+            raise LexdbError(
+                f"{self.reference} has no calibrated probabilities. They come from a fit to labels: "
+                f"lexdb build NAME --corpus LABELLED --method fit --seed {self.reference}"
+            )
+
     def prepare(self) -> None:
         _ = self.classifier
 
     def lexicon_for(self, text: str) -> "Lexicon":
         return self
 
-    def score_batch(self, texts: pl.Series) -> pl.DataFrame:
-        return self.results(read(self.classifier, texts).sums)
+    def score_batch(self, texts: pl.Series, probabilities: bool = False) -> pl.DataFrame:
+        return self.results(read(self.classifier, texts).sums, probabilities)
 
-    def results(self, sums: Sums) -> pl.DataFrame:
-        return result_frame(self.classifier.head.columns(sums), self.reference)
+    def results(self, sums: Sums, probabilities: bool) -> pl.DataFrame:
+        return result_frame(self.classifier.head.columns(sums, probabilities), self.reference)
 
 
 _alive: WeakValueDictionary[str, Scorer] = WeakValueDictionary()

@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 from lexdb.classify.phrases import (
+    BRIDGE,
     CLOSING_CONTRAST,
     CONTRAST,
     CUE,
@@ -11,6 +12,7 @@ from lexdb.classify.phrases import (
     INTENSIFIER,
     MEANINGFUL,
     NEGATOR,
+    SHORT_NEGATOR,
     TRAILING_INTENSIFIER,
     VALUED,
     Phrases,
@@ -25,6 +27,9 @@ from lexdb.text.vocabulary import Words
 # Columns of the scratch array `units`. The first three are by word; the others are lists.
 NODE, LENGTH, INSIDE_CUE, PHRASE_START, PHRASE_LENGTHS, NOTABLE = range(6)
 UNIT_COLUMNS = 6
+MOST_BRIDGES = 4  # in one negator's scope
+REPEAT_WINDOW = 8  # words. Further apart, as in a long review, a word says its thing anew
+USUAL_LENGTH, LEAST_LENGTH = 16, 2  # words; a text of the usual length has weight 1
 
 
 class Matches(NamedTuple):
@@ -33,6 +38,7 @@ class Matches(NamedTuple):
     stops: Array
     intensities: Array
     negated: Array
+    weights: Array  # for the text's length, and for being a repeat
     contributions: Array
     bounds: Array  # row r has matches bounds[r]:bounds[r + 1]
 
@@ -117,6 +123,17 @@ def valued_word_follows(words: Words, first: int, at: int, phrases: Phrases, uni
 
 
 @step
+def end_of_scope(words: Words, at: int, phrases: Phrases, role: int, rules: Any) -> int:
+    """Where the scope of the negator that ends at `at` does."""
+    left, free = (1, INTENSIFIER) if role & SHORT_NEGATOR else (rules.negation_scope, BRIDGE)
+    furthest = at + left + MOST_BRIDGES
+    while left and at < furthest and not words.flags[at - 1] & ENDS_CLAUSE:
+        left -= not phrases.roles[words.ids[at]] & free
+        at += 1
+    return at
+
+
+@step
 def close_sentence(matches: Matches, start: int, stop: int, contrast: int, flags: int, rules: Any) -> int:
     """Weigh a sentence's matches by its punctuation and its last contrast word; drop those that were taken back."""
     factor = (rules.exclamation if flags & EXCLAIMED else 1.0) * (rules.question if flags & ASKED else 1.0)
@@ -169,7 +186,7 @@ def match_row(
             if role & CLOSING_CONTRAST:
                 contrast, scope_end = count, -1
             if role & NEGATOR:
-                scope_end = after + rules.negation_scope
+                scope_end = end_of_scope(words, after, phrases, role, rules)
                 negator = count - 1 if count > sentence and matches.starts[count - 1] == at else -1
         flags = words.flags[after - 1]
         if flags & ENDS_CLAUSE:
@@ -184,8 +201,41 @@ def match_row(
 def contribution(value: float, intensity: float, negated: bool, rules: Any) -> float:
     if not negated or value == 0:
         return value * intensity
-    shift = rules.negation_shift if value > 0 else -rules.negation_shift
-    return rules.negation_scale * value * intensity - shift  # type: ignore[no-any-return]
+    if value > 0:
+        return rules.negation_scale * value * intensity - rules.negation_shift  # type: ignore[no-any-return]
+    return rules.negation_scale * rules.negated_negative * value * intensity + rules.negation_shift  # type: ignore[no-any-return]
+
+
+@step
+def weigh_repeats(words: Words, matches: Matches, first: int, stop: int, rules: Any) -> int:
+    """Each repeat of an entry weighs less than the one just before it. Returns how many words were repeats."""
+    repeated = 0
+    for match in range(first, stop):
+        start, earlier = matches.starts[match], match - 1
+        matches.weights[match] = 1.0
+        while rules.repetition < 1 and earlier >= first and start - matches.stops[earlier] <= REPEAT_WINDOW:
+            if (
+                matches.entries[earlier] == matches.entries[match]
+                and matches.negated[earlier] == matches.negated[match]
+            ):
+                matches.weights[match] = matches.weights[earlier] * rules.repetition
+                repeated += 0 if words.flags[start] & SYMBOL else matches.stops[match] - start
+                break
+            earlier -= 1
+    return repeated
+
+
+@step
+def length_weight(words: Words, first: int, stop: int, repeated: int, rules: Any) -> float:
+    """One word decides a short text. Past `long_text`, sums are means, or mild words would pile up to a verdict."""
+    if rules.length_power == 0:
+        return 1.0
+    length = -repeated
+    for at in range(first, stop):
+        length += not words.flags[unsigned(at)] & SYMBOL
+    counted = min(length, rules.long_text) if rules.long_text else length
+    weight = (USUAL_LENGTH / max(counted, LEAST_LENGTH)) ** rules.length_power
+    return weight * counted / length if length > counted else weight  # type: ignore[no-any-return]
 
 
 @kernel
@@ -197,9 +247,13 @@ def match_rows(words: Words, phrases: Phrases, packed_rules: Array, units: Array
         first, stop = words.bounds[row], words.bounds[row + 1]
         longest_match(words, first, stop, phrases, units)
         count = match_row(words, first, stop, phrases, rules, units, matches, count)
+        weight = length_weight(
+            words, first, stop, weigh_repeats(words, matches, matches.bounds[row], count, rules), rules
+        )
         for match in range(matches.bounds[row], count):
             value = phrases.numbers[matches.entries[match]].value
-            matches.contributions[match] = contribution(
+            matches.weights[match] *= weight
+            matches.contributions[match] = matches.weights[match] * contribution(
                 value, matches.intensities[match], matches.negated[match], rules
             )
         matches.bounds[row + 1] = count

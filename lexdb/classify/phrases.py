@@ -8,6 +8,7 @@ import numpy as np
 from lexdb.model.snapshot import NUMBERS, Snapshot
 from lexdb.text.hashtable import find, new_table
 from lexdb.text.jit import Array, step
+from lexdb.text.language import Language
 from lexdb.text.scanner import Utf8
 from lexdb.text.vocabulary import Vocabulary
 
@@ -24,7 +25,9 @@ TRAILING_INTENSIFIER = 32
 FALSE_NEGATOR = 64  # holds a negator, and negates nothing
 CLOSING_CONTRAST = 128  # an entry that ends in a contrast word
 HOLDS_CUE = 256  # an entry that has its cue roles from its first or last words, and counts as well
-CONTINUES = 512  # a longer phrase starts with these words
+SHORT_NEGATOR = 512  # a false negator such as "or not", which still negates the very next word
+CONTINUES = 1024  # a longer phrase starts with these words
+BRIDGE = 2048  # a word that uses up none of a negator's scope
 MEANINGFUL = CONTINUES - 1
 CUE = NEGATOR | CONTRAST | INTENSIFIER | TRAILING_INTENSIFIER | FALSE_NEGATOR
 
@@ -53,10 +56,15 @@ def next_node(phrases: Phrases, node: int, word: int) -> int:
 
 def compile_phrases(snapshot: Snapshot) -> tuple[Vocabulary, Phrases]:
     language, rules = snapshot.language, snapshot.rules
+    bridges = [*language.stopwords, *language.bridges, *language.intensifiers]
     cues = [(word, CONTRAST, 1.0) for word in language.contrasts]
     if rules.negation:
         cues += [(word, NEGATOR, 1.0) for word in language.negators]
         cues += [(words, FALSE_NEGATOR, 1.0) for words in language.false_negators]
+        cues += [
+            (words, NEGATOR | SHORT_NEGATOR, 1.0) for words in language.false_negators if _may_join(words, language)
+        ]
+        cues += [(word, BRIDGE, 1.0) for word in bridges if rules.bridging]
     if rules.intensification:
         cues += [(word, INTENSIFIER, factor) for word, factor in sorted(language.intensifiers.items())]
         cues += [(word, TRAILING_INTENSIFIER, it) for word, it in sorted(language.trailing_intensifiers.items())]
@@ -77,7 +85,6 @@ def compile_phrases(snapshot: Snapshot) -> tuple[Vocabulary, Phrases]:
         roles[node] |= role
         factors[node] = factor if role & (INTENSIFIER | TRAILING_INTENSIFIER) else factors[node]
     roles[0] = 0
-    bridges = [*language.stopwords, *language.bridges, *language.intensifiers]
     _lend_cues(vocabulary, nodes, bridges, roles, factors)
     keys = np.array(list(edges), np.uint64)
     roles[keys >> np.uint64(32)] |= CONTINUES
@@ -85,6 +92,12 @@ def compile_phrases(snapshot: Snapshot) -> tuple[Vocabulary, Phrases]:
     openings[pair_slot.py_func(keys >> np.uint64(32), keys & np.uint64(0xFFFFFFFF))] = True  # type: ignore[attr-defined]
     table = new_table(keys, np.array(list(edges.values())))
     return vocabulary, Phrases(table, openings, roles, entries, factors, numbers)
+
+
+def _may_join(phrase: str, language: Language) -> bool:
+    """In "whether it rains or not" two words negate nothing, but the same two join the halves of "cold or not good"."""
+    first, _, rest = phrase.partition(" ")
+    return first in language.stopwords and rest in language.negators
 
 
 def _lend_cues(vocabulary: Vocabulary, nodes: Array, bridges: list[str], roles: Array, factors: Array) -> None:
@@ -110,7 +123,7 @@ def _lend_cues(vocabulary: Vocabulary, nodes: Array, bridges: list[str], roles: 
         factors[node] = factors[last if lent & INTENSIFIER else first]
         while len(words) > 1 and words[-1] in bridging and not roles[closing(words)] & (NEGATOR | FALSE_NEGATOR):
             words = words[:-1]
-        lent |= roles[closing(words)] & NEGATOR
+        lent |= roles[closing(words)] & (NEGATOR | SHORT_NEGATOR)
         roles[node] |= lent | HOLDS_CUE if lent else 0
 
 

@@ -19,11 +19,7 @@ RESULT_SCHEMA = pl.Schema(
         "sentiment_lexicon": pl.String,
     }
 )
-
-
-def input_name(name: str) -> str:
-    """An input that was scored before keeps those results, as input_sentiment_score and so on."""
-    return f"input_{name}" if name.replace("input_", "") in RESULT_SCHEMA else name
+PROBABILITY_SCHEMA = pl.Schema({f"sentiment_p_{label}": pl.Float64 for label in LABELS})
 
 
 def _string_views(texts: list[bytes]) -> Array:
@@ -49,6 +45,8 @@ def result_frame(columns: dict[str, Array], lexicon: str) -> pl.DataFrame:
         for name, it in columns.items()
     }
     arrays["lexicon"] = column(pa.string_view(), _string_views([lexicon.encode()]).repeat(rows), lexicon.encode())
-    batch = pa.RecordBatch.from_arrays(list(arrays.values()), [f"sentiment_{name}" for name in arrays])
+    named = {f"sentiment_{name}": array for name, array in arrays.items()}
+    batch = pa.RecordBatch.from_pydict({name: named[name] for name in RESULT_SCHEMA} | named)
     # Copied, because freeing Python's memory takes the GIL. Polars frees on its threads while `pickle` holds the GIL.
-    return pl.DataFrame(batch.copy_to(pa.default_cpu_memory_manager()))
+    frame = pl.DataFrame(batch.copy_to(pa.default_cpu_memory_manager()))
+    return frame.fill_nan(None) if "p_neutral" in columns else frame

@@ -31,13 +31,13 @@ class ByScript(Scorer):
         script = 0 if is_plain else plain_scanner().scan(Utf8.of_few((text,))).tokens.scripts.item()
         return self._load(script_languages().get(script, self.languages[0]))
 
-    def score_batch(self, texts: pl.Series) -> pl.DataFrame:
+    def score_batch(self, texts: pl.Series, probabilities: bool = False) -> pl.DataFrame:
         """The first language's scan tells the script of every text, so that most are scanned once."""
         first = self._load(self.languages[0])
         words, _, sums = read(first.classifier, texts)
-        parts, order = [first.results(sums)], np.arange(len(texts))
+        parts, order = [first.results(sums, probabilities)], np.arange(len(texts))
         for script, code in list(script_languages().items())[1:]:
             if len(rows := np.flatnonzero(words.scripts == script)):
                 order[rows] = sum(map(len, parts)) + np.arange(len(rows))
-                parts.append(self._load(code).score_batch(texts.gather(rows)))
+                parts.append(self._load(code).score_batch(texts.gather(rows), probabilities))
         return parts[0] if len(parts) == 1 else pl.concat(parts)[order]

@@ -12,14 +12,15 @@ PRECISION = 1e9
 
 
 @kernel
-def sum_rows(words: Words, matches: Matches, numbers: Array, script: int, sums: Sums) -> None:
+def sum_rows(words: Words, matches: Matches, numbers: Array, rules: Array, script: int, sums: Sums) -> None:
     """A row in another script than the language's is readable only if an entry in that script matched."""
     for row in range(len(words.scripts)):
         score = subjectivity = 0.0
         scripts = script
         for match in range(matches.bounds[row], matches.bounds[row + 1]):
             score += matches.contributions[match]
-            subjectivity += numbers[matches.entries[match]].subjectivity
+            intensity = matches.intensities[match] if rules[0].intense_subjectivity else 1.0
+            subjectivity += numbers[matches.entries[match]].subjectivity * matches.weights[match] * intensity
             scripts |= words.flags[matches.starts[match]]
         sums.scores[row] = np.rint(score * PRECISION) / PRECISION + 0.0
         sums.subjectivities[row] = np.rint(subjectivity * PRECISION) / PRECISION + 0.0

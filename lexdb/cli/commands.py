@@ -22,6 +22,8 @@ COMMANDS = {
         argument("files", _FILES, list[str], None),
         repeated("text", "A text to score. May be repeated."),
         repeated("corpus", "A corpus to score; its scores are stored too.", complete=corpora),
+        switch("probabilities", "Add the probability of each class."),
+        switch("sentences", "Give a row for each sentence."),
         (
             flags.SCORER,
             *flags.ENGINE,
@@ -39,6 +41,15 @@ COMMANDS = {
         argument("text", "The text."),
         (flags.SCORER, *flags.WRITING, flags.DB),
         run=running.explain,
+    ),
+    "label": Command(
+        "Label a corpus with a Hugging Face text classifier, for a build to learn from.",
+        option("corpus", "The corpus.", default=REQUIRED, complete=corpora),
+        option("model", "Its name on the Hub, or its folder.", default=REQUIRED),
+        option("size", "Label a random sample of this many texts.", int),
+        option("label_map", "What its classes mean, such as LABEL_0=negative,LABEL_1=positive."),
+        (*flags.WRITING, *flags.STORE),
+        run=running.print_rows,
     ),
     "build": Command(
         "Build a lexicon from corpora, or with Spark from files.",

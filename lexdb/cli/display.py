@@ -33,7 +33,13 @@ def upright(rows: pl.DataFrame) -> pl.DataFrame:
     """Thirty figures fit a terminal as rows, and not as columns."""
     rows = rows.unique(["lexicon", "corpus"], keep="first", maintain_order=True)
     names = [f"{lexicon}\n{corpus}" for lexicon, corpus in rows.select("lexicon", "corpus").rows()]
-    return rows.drop("lexicon", "corpus").transpose(include_header=True, header_name="figure", column_names=names)
+    if "labelled_by" in rows:
+        names = [
+            name + "\n(model-labelled)" * (by != "people") for name, by in zip(names, rows["labelled_by"], strict=True)
+        ]
+    return rows.drop("lexicon", "corpus", "labelled_by", strict=False).transpose(
+        include_header=True, header_name="figure", column_names=names
+    )
 
 
 class Printer:

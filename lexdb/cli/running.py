@@ -75,10 +75,9 @@ def print_parts(call: Call, most_rows: int | None = None) -> None:
 def explain(call: Call) -> None:
     printer, text = call.printer(), call.given["text"]
     lexicon = call.given["lexicon"] = call.database.load(call.given.get("lexicon")).lexicon_for(text)
-    rows = call.result()
     if printer.kind == "table" and printer.path is None and sys.stdout.isatty():
         display.print_highlighted(lexicon.highlight(text), lexicon.score_text(text))
-    printer.print(rows)
+    printer.print(call.result())
 
 
 def evaluate(call: Call) -> None:

@@ -8,6 +8,7 @@ import polars as pl
 
 from lexdb.classify.classifier import Classifier, row_numbers
 from lexdb.classify.scoring import read
+from lexdb.evaluate.metrics import confidences
 from lexdb.model.classes import NO_CLASS, class_numbers
 from lexdb.progress import progress
 from lexdb.resources import in_parallel
@@ -29,7 +30,8 @@ def keep_matches(
     """Give `sql` three tables, their names after `prefix`.
 
     `scored` has each tweet's `truth` and `verdict` as class numbers, and its `score`, which is NULL if it is unscored.
-    `hits` has each match's `tweet_id`, `entry` and `contribution`. `terms` has each `entry`'s term and numbers.
+    `hits` has each match's `tweet_id`, `entry`, `contribution` and `subjectivity`.
+    `terms` has each `entry`'s term and numbers.
     """
 
     def write(numbered: tuple[int, pl.DataFrame]) -> int:
@@ -55,6 +57,10 @@ def _tables(classifier: Classifier, tweets: pl.DataFrame) -> dict[str, pl.DataFr
         score=pl.Series(np.where(sums.readable, sums.scores, np.nan), nan_to_null=True),
         subjectivity=sums.subjectivities,
         matches=sums.matches,
+        confidence=confidences(classifier.head, sums),
     )
-    hits = pl.DataFrame({"entry": matches.entries, "contribution": matches.contributions})
+    felt = classifier.snapshot.entries["subjectivity"].gather(matches.entries) * classifier.subjectivity_factors(
+        matches
+    )
+    hits = pl.DataFrame({"entry": matches.entries, "contribution": matches.contributions, "subjectivity": felt})
     return {"scored": scored, "hits": hits.with_columns(tweets["tweet_id"].gather(rows)).filter(sums.readable[rows])}

@@ -8,7 +8,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from lexdb.model.classes import LABELS, NEGATIVE, NO_CLASS, POSITIVE
+from lexdb.classify.results import PROBABILITY_SCHEMA
+from lexdb.model.classes import LABELS, NEGATIVE, NO_CLASS, POSITIVE, class_numbers
+from lexdb.model.heads import Band, Sums
 from lexdb.store.runner import Sql
 from lexdb.text.jit import Array
 
@@ -22,6 +24,20 @@ def confusion(sql: Sql, truth: Array, verdicts: Array) -> Array:
     matrix = np.zeros((len(LABELS), len(VERDICTS)), np.int64)
     matrix[cells["truth"].to_numpy(), cells["verdict"].to_numpy()] = cells["tweets"].to_numpy()
     return matrix
+
+
+def confidences(head: Band, sums: Sums) -> pl.Series:
+    """The probability of each text's verdict, or null."""
+    return pl.Series(np.where(sums.readable, head.probabilities(sums).max(axis=1), np.nan), nan_to_null=True)
+
+
+def calibration_error(sql: Sql, truth: Array, results: pl.DataFrame) -> float:
+    """`results` are with probabilities."""
+    confidence = results.select(pl.max_horizontal(*PROBABILITY_SCHEMA)).to_series()
+    scored = pl.DataFrame(
+        {"truth": truth, "verdict": class_numbers(results["sentiment_label"]), "confidence": confidence}
+    )
+    return float(sql.frame("evaluate/reliability", scored=scored)["error"].sum())
 
 
 def class_figures(matrix: Array) -> tuple[Array, Array, Array, Array]:

@@ -31,6 +31,7 @@ GRID: Grid = {
     "contrast_after": (1.25, 1.5, 2.0),
 }
 SHIFTS = (0.5, 1.0, 1.5, 2.0, 3.0, 4.0)
+SHARPNESSES = np.geomspace(0.25, 4, 29).round(2).tolist()
 LEAST_GAIN = 1e-4
 
 
@@ -61,18 +62,33 @@ def tune(
     texts = in_languages(labelled["text"], labelled["lang"], [snapshot.language.code])
     parts = [classifier.words(batch) for batch in batches(texts)]
 
-    @functools.cache
-    def banded(rules: Rules) -> tuple[Rules, float]:
+    def sums_under(rules: Rules) -> Sums:
         added = [classifier.add_up(words, classifier.match(words, rules.packed())) for words in parts]
         sums = Sums(*map(np.concatenate, zip(*added, strict=True)))
         sums.readable[texts.is_null().to_numpy()] = False
-        return _best_band(sums, truth, rules, fixed)
+        return sums
+
+    @functools.cache
+    def banded(rules: Rules) -> tuple[Rules, float]:
+        return _best_band(sums_under(rules), truth, rules, fixed)
 
     grid = {} if band_only or snapshot.rules.classifier != "sum" else GRID
     if grid and snapshot.rules.negation_scale > 0:  # the paper's negation shifts a value, and does not scale it
         grid = {"negation_shift": SHIFTS} | {name: grid[name] for name in ("negation_scope", "exclamation", "question")}
     rules, f1 = banded(one_at_a_time(snapshot.rules, free_of(fixed, grid), lambda rules: banded(rules)[1]))
+    if rules.sharpness and "sharpness" not in fixed:
+        rules = _calibrated(sums_under(rules), truth, rules)
     return replace(snapshot, rules=rules), f1
+
+
+def _calibrated(sums: Sums, truth: Array, rules: Rules) -> Rules:
+    """With the sharpness under which the labels are likeliest. It changes no verdict."""
+
+    def log_likelihood(tried: Rules) -> float:
+        chances = head_of(tried).probabilities(sums)[np.arange(len(truth)), truth]
+        return float(np.log(chances[sums.readable] + 1e-9).sum())
+
+    return max((replace(rules, sharpness=it) for it in SHARPNESSES), key=log_likelihood)
 
 
 def _best_band(sums: Sums, truth: Array, rules: Rules, fixed: Collection[str]) -> tuple[Rules, float]:

@@ -3,14 +3,13 @@
 import itertools
 import json
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from dataclasses import replace
 
 import polars as pl
 
-from lexdb.classify.lexicon import Scorer
-from lexdb.classify.results import RESULT_SCHEMA, input_name
+from lexdb.classify.request import Request
 from lexdb.errors import listed
 from lexdb.formats.output.schemas import conformed, merged_schema, with_every_column
 from lexdb.formats.posts.columns import Columns
@@ -24,7 +23,7 @@ MOST_REJECTS_SHOWN = 20
 
 
 def score_files(
-    scorer: Scorer, sources: list[Source], options: ReadOptions, tally: Counter[str], kind: str | None, threads: int
+    request: Request, sources: list[Source], options: ReadOptions, tally: Counter[str], kind: str | None, threads: int
 ) -> Iterator[pl.DataFrame]:
     as_json = kind in ("json", "jsonl")
     fixed_columns, are_files = kind is not None and not as_json, all(source.rereadable for source in sources)
@@ -52,15 +51,16 @@ def score_files(
     def scored(batch: tuple[Rows, Columns], threads: int = 1) -> pl.DataFrame:
         rows, columns = batch
         frame = rows.frame
-        results = scorer.score(columns.texts(frame), threads, marks=frame[columns.lang] if columns.lang else None)
+        texts, marks = columns.texts(frame), frame[columns.lang] if columns.lang else None
         if rows.extra is not None:  # JSON to JSON: values keep their types
-            return results.insert_column(0, _renamed_keys(rows.extra, frame.columns).alias(RECORD))
-        frame = conformed(frame, schema) if schema else frame
-        return frame.rename(input_name).hstack(results)
+            frame = _renamed_keys(rows.extra, frame.columns, request.input_name).to_frame(RECORD)
+        elif schema:
+            frame = conformed(frame, schema)
+        return request.beside(frame, texts, marks, threads)
 
     # Reading ahead would hold a live stream's answer back until its next line came.
     frames = in_parallel(scored, batches(), threads) if are_files else (scored(batch, threads) for batch in batches())
-    yield from with_every_column(frames, RESULT_SCHEMA.__contains__) if waits else frames
+    yield from with_every_column(frames, request.schema.__contains__) if waits else frames
     for note in notes:
         log.info("%s", note)
 
@@ -89,7 +89,7 @@ def _count_rejects(source: Source, rows: Rows, tally: Counter[str]) -> None:
             log.warning("%s", source.error(f"rejected: {reject.reason}", reject.line))
 
 
-def _renamed_keys(records: pl.Series, keys: list[str]) -> pl.Series:
+def _renamed_keys(records: pl.Series, keys: list[str], input_name: Callable[[str], str]) -> pl.Series:
     if all(input_name(key) == key for key in keys):
         return records
     renamed = ({input_name(key): value for key, value in json.loads(it).items()} for it in records)

@@ -49,6 +49,10 @@ def build_adapted(job: Job, parameters: AdaptParameters) -> Built[AdaptParameter
     )
     snapshot = replace(job.base, entries=pl.concat([base, new], how="diagonal"), language=language, rules=job.rules)
     summary = [scores.summary(), f"{len(new):,} entries added to {job.base.provenance.reference}"]
+    summary.append(
+        "Without labels a lexicon learns little. For real gains, label some tweets and build again: "
+        "`lexdb label --corpus CORPUS --model NAME`, or ingest a few hundred that people labelled"
+    )
     return Built(snapshot, replace(parameters, min_frequency=counting.min_frequency), scores.evidence, summary)
 
 

@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
 
 import polars as pl
@@ -10,6 +11,7 @@ import polars as pl
 from lexdb.errors import LexdbError
 from lexdb.model.rules import Rules
 from lexdb.model.snapshot import Snapshot
+from lexdb.settings import Settings
 from lexdb.store.scanned import ScannedCorpus
 
 Arguments = ParamSpec("Arguments")
@@ -20,7 +22,7 @@ Parameters = TypeVar("Parameters")
 @dataclass
 class Job:
     corpus: ScannedCorpus
-    labelled: pl.DataFrame  # `text`, `label` and `text_key` of its labelled tweets, for methods that ask for them
+    examples: list[Path]  # scratch files of corpus/examples.sql, for methods that need labels
     seeds: list[Snapshot]
     rules: Rules
     base: Snapshot | None = None  # the seed that is being adapted, if any
@@ -66,6 +68,7 @@ class Built(Generic[Parameters]):
     parameters: Parameters  # with the defaults that depend on the corpus filled in
     evidence: dict[str, pl.DataFrame] = field(default_factory=dict)  # rows for the store's tables, by table
     summary: list[str] = field(default_factory=list)
+    credits: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -74,3 +77,4 @@ class Method(Generic[Parameters]):
     parameters: Parameters  # a frozen dataclass of settings, at their defaults
     needs_labels: bool = False
     uses_seeds: bool = True
+    rules: Settings = field(default_factory=dict)  # its defaults, unless it adapts a lexicon that has its own

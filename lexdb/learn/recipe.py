@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
+from pathlib import Path
 from typing import Annotated, Any
 
 import polars as pl
@@ -16,9 +17,8 @@ from lexdb.model.snapshot import SNAPSHOT_SETTINGS, Provenance, Snapshot
 from lexdb.resources import Resources
 from lexdb.settings import Count, Settings, between, configure, reject_unknown, setting_names
 from lexdb.store.connection import Store
-from lexdb.store.runner import workspace
+from lexdb.store.runner import workspace, write_scratch
 from lexdb.store.scanned import ScannedCorpus
-from lexdb.text.fingerprints import fingerprints
 from lexdb.text.language import load_language
 
 
@@ -47,29 +47,26 @@ class Recipe:
         self.base = seeds[0] if seeds and adapts and seeds[0].rules.classifier == "sum" else None
         language = self.base.language if self.base else load_language(corpora[0]["lang"])
         self.language = language.configured(settings)
-        self.rules = (self.base.rules if self.base else Rules()).configured(settings)
-        if self.method.needs_labels and not any(corpus["labelled"] for corpus in corpora):
-            raise LexdbError(f"--method {method} needs labelled tweets; ingest a corpus with --label-column")
+        self.rules = (self.base.rules if self.base else Rules().configured(self.method.rules)).configured(settings)
 
     @contextmanager
     def job(self, store: Store, limits: Resources, held_out: pl.Series | None = None) -> Iterator[Job]:
         """Scan the corpora to scratch files. The store is held only while they are read."""
         left_out = pl.DataFrame({"text_key": [] if held_out is None else held_out}, schema={"text_key": pl.Int64})
-        names, labelled = [corpus["name"] for corpus in self.corpora], []
-
-        def noting_labels(batch: pl.DataFrame) -> pl.DataFrame:
-            labelled.append(batch.filter(pl.col("label").is_not_null() & self.method.needs_labels))
-            return batch
-
+        chosen: dict[str, Any] = {"corpora": [corpus["name"] for corpus in self.corpora], "held_out": left_out}
         with workspace(limits) as (sql, folder):
+            examples: list[Path] = []
             with store.reading() as session:
-                tweets = session.sql.batches(
-                    "corpus/learnable", corpora=names, held_out=left_out, lang=self.language.code
+                tweets = session.sql.batches("corpus/learnable", lang=self.language.code, **chosen)
+                corpus = ScannedCorpus(tweets, self.language, sql, folder, limits.threads)
+                for batch in session.sql.batches("corpus/examples", **chosen) if self.name == "fit" else ():
+                    examples.append(folder / f"examples-{len(examples)}.parquet")
+                    write_scratch(batch, examples[-1])
+            if self.method.needs_labels and not corpus.labelled:
+                raise LexdbError(
+                    f"--method {self.name} needs labels: ingest them with --label-column, or run `lexdb label`"
                 )
-                corpus = ScannedCorpus(map(noting_labels, tweets), self.language, sql, folder, limits.threads)
-            examples = pl.concat(labelled).sort("text_key", "label")
-            readable = fingerprints(examples["text"])["script"].is_in([0, self.language.profile.script_flag])
-            yield Job(corpus, examples.filter(readable), self.seeds, self.rules, self.base, self.fixed)
+            yield Job(corpus, examples, self.seeds, self.rules, self.base, self.fixed)
 
     def build(self, job: Job, parameters: Any = None) -> Built[Any]:
         entropy = None
@@ -86,6 +83,6 @@ class Recipe:
             parent=self.base.provenance.reference if self.base else None,
             parameters=asdict(built.parameters) | asdict(self.common) | {"seeds": seeds},
             corpora=self.corpora,
-            credit="\n".join(credits) or None,
+            credit="\n".join(credits | dict.fromkeys(built.credits)) or None,
         )
         return replace(built, snapshot=replace(snapshot, provenance=provenance))

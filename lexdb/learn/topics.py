@@ -8,14 +8,16 @@ from lexdb.text.vocabulary import Vocabulary
 
 NAME_SHARE = 0.55  # of its occurrences inside a sentence, with a capital
 HASHTAG_SHARE = 0.7
+PERSON_SHARE = 0.02  # in one of the language's person frames
 # Flags, religious and gender signs, disability aids, and people who are only being people.
 TOPIC_EMOJI = r"^[\p{Regional_Indicator}🏳🏴✝☦☪✡🕎☸🕉☯🪯🛐⛪🕌🕍🛕🕋📿♀♂⚧⚢⚣♿🦽🦼🦯🦻🦾🦿🧏👦-👳👴👵👸🤴🤵🧑-🧕]"
 
 
-def is_name() -> pl.Expr:
-    """Whether a word is mostly capitalised inside sentences, or mostly a hashtag, as campaigns and shows are."""
+def is_used_as_topic() -> pl.Expr:
+    """Whether a word is mostly capitalised inside sentences, mostly a hashtag, or used of kinds of people."""
     capitalised = (pl.col("capitalised") > NAME_SHARE * pl.col("inner_count")) & (pl.col("inner_count") >= 2)
-    return capitalised | (pl.col("hashtags") > HASHTAG_SHARE * pl.col("count"))
+    of_people = (pl.col("as_person") >= PERSON_SHARE * pl.col("count")) & (pl.col("as_person") >= 2)
+    return capitalised | of_people | (pl.col("hashtags") > HASHTAG_SHARE * pl.col("count"))
 
 
 def topic_forms(code: str, vocabulary: Vocabulary) -> set[str]:
@@ -26,10 +28,9 @@ def topic_forms(code: str, vocabulary: Vocabulary) -> set[str]:
 
 
 def without_topics(entries: pl.DataFrame, language: Language) -> pl.DataFrame:
-    """A seed's entries, less those that hold a listed topic."""
+    """A seed's entries, less those that hold a listed topic. One of no value ("good friday") only silences words."""
     vocabulary = Vocabulary(language, [])
     topics, forms = topic_forms(language.code, vocabulary), vocabulary.speller.forms
     spelled = vocabulary.scanner.words(entries["term"].to_list())
-    return entries.filter(
-        np.array([not any(topics.intersection(forms(word)) for word in words) for words in spelled], bool)
-    )
+    is_free = np.array([not any(topics.intersection(forms(word)) for word in words) for words in spelled], bool)
+    return entries.filter(is_free | (entries["value"] == 0).to_numpy() if "value" in entries else is_free)

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from lexdb.learn.job import Job, stage
-from lexdb.learn.topics import TOPIC_EMOJI, is_name, topic_forms
+from lexdb.learn.topics import TOPIC_EMOJI, is_used_as_topic, topic_forms
 from lexdb.text.language import Language
 from lexdb.text.scanner import Scanner
 from lexdb.text.spelling import Speller, condensed
@@ -15,7 +15,7 @@ from lexdb.text.tokens import ELONGATED, HAS_DIGIT, SCRIPT, SYMBOL
 from lexdb.text.vocabulary import Vocabulary
 
 TWEETS_PER_RARE_WORD = 2_000_000  # the floor on spellings rises with the corpus, so that their table fits in memory
-_COUNTS = ("count", "inner_count", "capitalised", "hashtags")
+_COUNTS = ("count", "inner_count", "capitalised", "hashtags", "as_person")
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +52,7 @@ def corpus_words(job: Job, min_frequency: int, keep_topics: bool) -> CorpusWords
     modifier = among([*language.intensifiers, *language.trailing_intensifiers, *language.contrasts])
     seeded = among(term for seed in job.word_lists for term in seed.entries.filter(pl.col("value") != 0)["term"])
     listed = pl.col("form").is_in(list(topic_forms(language.code, vocabulary)))
-    named = is_name() & ~seeded & ~symbol & ~among(language.stopwords)
+    named = is_used_as_topic() & ~seeded & ~symbol & ~among(language.stopwords)
     unreadable = ((flags & HAS_DIGIT) != 0) | ((flags & SCRIPT) != language.profile.script_flag)
     table = forms.with_columns(
         symbol=symbol,

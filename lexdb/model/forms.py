@@ -32,6 +32,10 @@ _FIRST_FORM = {
         *("stemmer", "remove_stopwords"),
     ),
 }
+_RULES_OF_FORMAT_1 = {
+    **{"bridging": False, "negated_negative": 1.0, "repetition": 1.0, "length_power": 0.0, "long_text": 0},
+    **{"intense_subjectivity": False, "sharpness": 0.0, "neutral_class": True},
+}
 LATEST_FORMAT = 2
 
 
@@ -75,4 +79,7 @@ def _implied(code: str, preprocess: bool) -> dict[str, Fields]:
     """The fields that format 2 adds, with the values that a snapshot of format 1 is read with."""
     lists = json.loads((resources.files("lexdb.model") / "format-1-lists.json").read_bytes())
     own = lists.get(code, {}) if preprocess else {}
-    return {"rules": {}, "language": {name: tuple(own.get(name, ())) for name in ("false_negators", "bridges")}}
+    return {
+        "rules": _RULES_OF_FORMAT_1,
+        "language": {name: tuple(own.get(name, ())) for name in ("false_negators", "bridges")},
+    }

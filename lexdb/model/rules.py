@@ -24,6 +24,14 @@ class Rules:
     question: Factor = 0.7
     contrast_before: Factor = 0.5
     contrast_after: Factor = 1.5
+    bridging: bool = False
+    negated_negative: Factor = 1.0
+    repetition: Annotated[float, between(0, 1)] = 1.0
+    length_power: Annotated[float, between(0, 1)] = 0.0
+    long_text: Annotated[int, between(0, 10**6)] = 0
+    intense_subjectivity: bool = False
+    sharpness: Annotated[float, between(0, 100)] = 0.0
+    neutral_class: bool = True
     lower: Edge = 0.0
     upper: Edge = 0.0
     negation: bool = True
@@ -55,7 +63,8 @@ _PAPER = {
 }
 PRESETS = {"default": {name: getattr(Rules, name) for name in _PAPER}, "paper": _PAPER}
 _RECORD = np.dtype(
-    [*((name, type(it)) for name, it in vars(Rules()).items() if type(it) in (int, float)), ("operator", int)]
+    [(name, int if name == "operator" else type(it)) for name, it in vars(Rules()).items() if name != "classifier"],
+    align=True,
 )
 
 

@@ -76,6 +76,18 @@ def confusion_matrix(figure: Figure, matrix: Array) -> None:
     axes.grid(False)
 
 
+def reliability(figure: Figure, rows: pl.DataFrame) -> None:
+    figure.set_size_inches(WIDE, 2.8)
+    axes, counts = figure.subplots(1, 2, sharex=True)
+    axes.plot((0.3, 1), (0.3, 1), color=FAINT, linewidth=0.7, linestyle=(0, (3, 3)))
+    axes.plot(rows["confidence"], rows["accuracy"], "o-", color=INK, markersize=3.5, clip_on=False)
+    axes.set(xlabel="Probability of the verdict", ylabel="Verdicts that are right", ylim=(0, 1))
+    counts.bar(rows["confidence"], rows["tweets"], 0.04, color=CLASS_COLOURS[NEUTRAL])
+    counts.set(xlabel="Probability of the verdict", ylabel="Tweets")
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_formatter(ticker.PercentFormatter(1, 0))
+
+
 def size_curves(figure: Figure, rows: pl.DataFrame) -> None:
     axes = figure.subplots()
     for name, label, colour in (("f1", "Weighted F1", INK), ("nzs", "Tweets with a score", CLASS_COLOURS[POSITIVE])):

@@ -102,7 +102,12 @@ class CorpusSections:
     def _accuracy(self) -> dict[str, Any]:
         matrix = confusion(self._sql, *(it.to_numpy() for it in self._sql.frame("evaluate/labelled_verdicts")))
         errors = terms_behind_mistakes(self._sql, self._lexicon.snapshot.rules, ERROR_TERMS)
-        return figures(matrix) | {"matrix": matrix, "errors": errors.drop("example").to_dicts()}
+        reliability = self._sql.frame("evaluate/reliability")
+        return figures(matrix) | {
+            "matrix": matrix,
+            "reliability": reliability,
+            "errors": errors.drop("example").to_dicts(),
+        }
 
     def _sizes(self) -> pl.DataFrame | None:
         """F1 and coverage of the lexicon cut down to its strongest entries."""
@@ -120,4 +125,5 @@ class CorpusSections:
 
     def _examples(self) -> list[dict[str, Any]]:
         tweets = self._sql.frame("report/examples", top=EXAMPLES, longest=LONGEST_EXAMPLE)
-        return [tweet | {"spans": self._lexicon.highlight(tweet["text"])} for tweet in tweets.to_dicts()]
+        marked = {"spans": self._lexicon.highlight, "reason": self._lexicon.reason}
+        return [tweet | {name: mark(tweet["text"]) for name, mark in marked.items()} for tweet in tweets.to_dicts()]

@@ -57,6 +57,8 @@ def _charts(snapshot: Snapshot, sections: dict[str, Any]) -> dict[str, Markup]:
         drawn["time"] = charts.svg(charts.over_time, time["rows"], time["days"], time["groups"])
     if accuracy := sections.get("accuracy"):
         drawn["confusion"] = charts.svg(charts.confusion_matrix, accuracy["matrix"])
+        if len(accuracy["reliability"]):
+            drawn["reliability"] = charts.svg(charts.reliability, accuracy["reliability"])
     if sections.get("sizes") is not None:
         drawn["sizes"] = charts.svg(charts.size_curves, sections["sizes"])
     return drawn

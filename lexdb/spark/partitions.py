@@ -58,7 +58,10 @@ def scan(language: Language, limits: Resources, batches: Iterable[pa.RecordBatch
         sql.execute("ingest/match_copies", parts=[str(staged)], corpus=_CORPUS, overrule=False)
         sql.execute("ingest/add_tweets", parts=[str(staged)], corpus=_CORPUS, source_id=1, first_id=1)
         held_out = pl.DataFrame(schema={"text_key": pl.Int64})
-        tweets = sql.batches("corpus/learnable", corpora=[_CORPUS], held_out=held_out, lang=language.code)
+        unlabelled = pl.DataFrame(schema={"corpus": pl.String, "tweet_id": pl.Int64, "label": pl.String})
+        tweets = sql.batches(
+            "corpus/learnable", corpora=[_CORPUS], held_out=held_out, model_labels=unlabelled, lang=language.code
+        )
         for chunk in scan_chunks(tweets, language, limits.threads):
             values = (len(chunk.labels), int((chunk.labels != NO_CLASS).sum()), pickle.dumps(chunk))
             yield pa.record_batch([[value] for value in values], schema=CHUNKS)

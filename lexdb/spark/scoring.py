@@ -20,7 +20,8 @@ from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
 
 from lexdb.builtin import load_builtin
 from lexdb.classify.lexicon import Scorer
-from lexdb.classify.results import RESULT_SCHEMA, input_name
+from lexdb.classify.request import Request
+from lexdb.classify.results import RESULT_SCHEMA
 from lexdb.classify.router import ByScript
 from lexdb.errors import LexdbError, listed, quoted
 from lexdb.formats.output.paths import PathLike, check_output
@@ -65,12 +66,12 @@ def score_frame(frame: DataFrame, lexicon: Scorer | None = None, text_column: st
         column.col("`" + it.replace("`", "``") + "`") if it else column.lit(None) for it in (text_column, lang)
     )
     scored = frame.withColumn("lexdb_results", column.arrow_udf(score, spark_type)(texts, marks.cast("string")))
-    renamed = scored.toDF(*map(input_name, scored.columns))
+    renamed = scored.toDF(*map(Request(scorer).input_name, scored.columns))
     return renamed.select("*", "lexdb_results.*").drop("lexdb_results")
 
 
 def score_paths(
-    scorer: Scorer,
+    request: Request,
     files: Paths | None,
     options: ReadOptions,
     output: PathLike | None,
@@ -93,10 +94,10 @@ def score_paths(
             shown = without_passwords(target)
             raise LexdbError(f"{shown}: it exists, and --engine spark overwrites nothing; choose another -o")
         file = check_output(target) if target and not folder else None
-        shared = spark.sparkContext.broadcast(scorer)
+        shared = spark.sparkContext.broadcast(request)
         batches = map_files(spark, names, lambda it: _packed(shared.value, it, options, as_json), _BATCHES)
         try:
-            schema, tally = _survey(batches.persist(StorageLevel.DISK_ONLY))
+            schema, tally = _survey(batches.persist(StorageLevel.DISK_ONLY), request.schema)
             parts = batches.where("rows IS NOT NULL").repartitionByRange(1 + tally.total() // PART_ROWS, *_ORDER)
             ordered = parts.sortWithinPartitions(*_ORDER).select("rows")
             frames = _collected(ordered, None if as_json else schema)
@@ -114,13 +115,13 @@ def score_paths(
             shared.destroy()
 
 
-def _packed(scorer: Scorer, file: InputFile, options: ReadOptions, kind: str | None) -> Iterator[pa.RecordBatch]:
+def _packed(request: Request, file: InputFile, options: ReadOptions, kind: str | None) -> Iterator[pa.RecordBatch]:
     """A row for each batch of results, and a last one with the file's columns, its counts and what was logged."""
     tally, schema, logged = Counter[str](), pl.Schema(), BufferingHandler(sys.maxsize)
     log.setLevel(logging.INFO)
     log.handlers = [logged]  # an executor's Python runs one task at a time
     for number, frame in enumerate(
-        tallied(score_files(scorer, [file], options, tally, kind, 1), tally, with_bar=False)
+        tallied(score_files(request, [file], options, tally, kind, 1), tally, with_bar=False)
     ):
         schema = merged_schema([schema, frame.schema])
         row = {"file": file.number, "number": number, "rows": pickle.dumps(frame)}
@@ -129,13 +130,13 @@ def _packed(scorer: Scorer, file: InputFile, options: ReadOptions, kind: str | N
     yield pa.RecordBatch.from_pylist([{"file": file.number, "about": about}], _BATCHES)
 
 
-def _survey(batches: DataFrame) -> tuple[pl.Schema, Counter[str]]:
+def _survey(batches: DataFrame, added: pl.Schema) -> tuple[pl.Schema, Counter[str]]:
     files = sorted(batches.where("rows IS NULL").select("file", "about").collect())
     schemas, tallies, logs = zip(*(pickle.loads(file.about) for file in files), strict=True)
     for level, message in itertools.chain(*logs):
         log.log(level, "%s", message)
-    inputs = {name: dtype for name, dtype in merged_schema(list(schemas)).items() if name not in RESULT_SCHEMA}
-    return pl.Schema({**(inputs or {"text": pl.String()}), **RESULT_SCHEMA}), sum(tallies, Counter[str]())
+    inputs = {name: dtype for name, dtype in merged_schema(list(schemas)).items() if name not in added}
+    return pl.Schema({**(inputs or {"text": pl.String()}), **added}), sum(tallies, Counter[str]())
 
 
 def _collected(batches: DataFrame, schema: pl.Schema | None) -> Iterator[pl.DataFrame]:

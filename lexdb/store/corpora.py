@@ -32,7 +32,9 @@ def labelled_tweets(session: Session, names: Sequence[str]) -> pl.DataFrame:
     """`tweet_id`, `corpus`, `text`, `label` and `text_key`."""
     for corpus in describe_corpora(session, names):
         if not corpus["labelled"]:
-            raise LexdbError(f"corpus {quoted(corpus['name'])} has no labels; ingest it with --label-column")
+            raise LexdbError(
+                f"corpus {quoted(corpus['name'])} has no labels from people; ingest it with --label-column"
+            )
     return session.sql.frame("corpus/labelled", corpora=list(names))
 
 
@@ -43,7 +45,7 @@ def drop_sources(session: Session, corpus: str, source_ids: Sequence[int]) -> No
         session.core.execute(table.delete().where(table.c.corpus == corpus, which))
 
     their_tweets = sa.select(tweets.c.tweet_id).where(tweets.c.corpus == corpus, tweets.c.source_id.in_(source_ids))
-    for table in (schema.scores, shared_rows):
+    for table in (schema.scores, schema.labels, shared_rows):
         delete(table, table.c.tweet_id.in_(their_tweets))
     for table in (shared_rows, tweets, sources):
         delete(table, table.c.source_id.in_(source_ids))
@@ -52,7 +54,7 @@ def drop_sources(session: Session, corpus: str, source_ids: Sequence[int]) -> No
 
 
 def drop_corpus(session: Session, name: str) -> None:
-    for table in (*schema.RESULTS, shared_rows, tweets):
+    for table in (*schema.RESULTS, schema.labels, shared_rows, tweets):
         session.core.execute(table.delete().where(table.c.corpus == name))
     source_ids = session.core.scalars(sa.select(sources.c.source_id).where(sources.c.corpus == name))
     drop_sources(session, name, list(source_ids))

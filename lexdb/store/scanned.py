@@ -1,5 +1,6 @@
 """A corpus scanned once to scratch files, and counted from there as often as a command needs."""
 
+import functools
 import pickle
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
@@ -15,9 +16,9 @@ from lexdb.progress import progress
 from lexdb.resources import in_parallel
 from lexdb.store.runner import Sql, arrow_stream
 from lexdb.text.jit import Array
-from lexdb.text.language import Language
+from lexdb.text.language import Language, word_list
 from lexdb.text.scanner import Scan, Scanner, Utf8
-from lexdb.text.tokens import CAPITALISED, ENDS_SENTENCE, HASHTAG, PUNCTUATION, SCRIPT, SYMBOL, Tokens
+from lexdb.text.tokens import CAPITALISED, ENDS_CLAUSE, ENDS_SENTENCE, HASHTAG, PUNCTUATION, SCRIPT, SYMBOL, Tokens
 
 CHUNK_ROWS = 25_000
 
@@ -110,20 +111,35 @@ class ScannedCorpus:
 
     def words(self, floor: int) -> pl.DataFrame:
         """Spellings that occur `floor` times or more, commonest first, with their `flags` and how they are written."""
-        return self._spell(self.count("learn/word_counts", floor, tokens=_tokens))
+        tokens = functools.partial(_tokens, _person_frames(self.language))
+        return self._spell(self.count("learn/word_counts", floor, tokens=tokens))
 
     def _spell(self, counted: pl.DataFrame) -> pl.DataFrame:
         return self.count("learn/spellings", spellings=spellings_in, counted=counted)
 
 
-def _tokens(chunk: Chunk) -> pl.DataFrame:
+def _person_frames(language: Language) -> list[dict[int, int]]:
+    """For each frame, the key of each of its words by how far after the gap it stands."""
+    frames, scanner = word_list(language.code, "person_frames"), Scanner(language)
+    keys = (scanner.scan(Utf8.of_few([frame.replace("_", "")])).tokens.keys.tolist() for frame in frames)
+    return [dict(enumerate(its, 1 if frame[0] == "_" else -len(its))) for frame, its in zip(frames, keys, strict=True)]
+
+
+def _tokens(person_frames: list[dict[int, int]], chunk: Chunk) -> pl.DataFrame:
     flags, rows = chunk.flags, row_numbers(chunk.distinct.bounds)
     capitalised, hashtag = (flags & CAPITALISED) != 0, (flags & HASHTAG) != 0
     starts_sentence = np.roll((flags & (ENDS_SENTENCE | SYMBOL)) != 0, 1)
     capitals, words = (np.bincount(rows, marked, len(chunk.labels)) for marked in (capitalised, (flags & SCRIPT) != 0))
     is_inner = ~starts_sentence & ~hashtag & (2 * capitals <= words)[rows]
     keys = chunk.distinct.keys[chunk.places]
-    return pl.DataFrame({"key": keys, "is_inner": is_inner, "capitalised": capitalised, "hashtag": hashtag})
+    as_person, clauses = np.zeros(len(keys), bool), np.cumsum(np.roll((flags & ENDS_CLAUSE) != 0, 1))
+    for (offset, key), *others in (frame.items() for frame in person_frames):
+        gaps = (np.flatnonzero(keys == key) - offset) % max(len(keys), 1)
+        for distance, other in others:
+            gaps = gaps[keys.take(gaps + distance, mode="wrap") == other]
+        as_person[gaps[clauses[gaps] == clauses.take(gaps + offset, mode="wrap")]] = True
+    marks = {"is_inner": is_inner, "capitalised": capitalised, "hashtag": hashtag, "as_person": as_person}
+    return pl.DataFrame({"key": keys, **marks})
 
 
 def spellings_in(chunk: Chunk) -> pl.DataFrame:

@@ -7,6 +7,8 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from lexdb.model.classes import LABELS
+
 metadata = sa.MetaData()
 Text, Count, Small, Real, Time = sa.String, sa.BigInteger, sa.Integer, sa.Double, sa.DateTime
 
@@ -61,6 +63,17 @@ tweets = _table(
     ),
     text_key=(Count, "A hash of the text"),
     wording_key=(Count, "A hash that near copies of the text tend to share"),
+)
+labels = _table(
+    "labels",
+    "One row for each tweet and coder. A model's label is never the one in force, which is tweets.label",
+    **_CORPUS,
+    tweet_id=(Count, "The tweet"),
+    coder=(Text, "Who labelled it; for a model, its name and a hash of its last layer"),
+    label=(Text, "positive, neutral or negative"),
+    **{f"p_{label}": (Real, f"The probability of {label}, where a model gave one") for label in LABELS},
+    model_labelled=(sa.Boolean, "Whether a model gave it"),
+    **_CREATED,
 )
 shared_rows = _table(
     "shared_rows",

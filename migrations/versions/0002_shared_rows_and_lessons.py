@@ -1,4 +1,4 @@
-"""Which files share a tweet, and which rows a snapshot learned from or was measured on."""
+"""Models' labels, which files share a tweet, and which rows a snapshot learned from or was measured on."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -8,6 +8,24 @@ down_revision = "0001"
 
 
 def upgrade() -> None:
+    op.create_table(
+        "labels",
+        sa.Column("corpus", sa.String, comment="The corpus's name"),
+        sa.Column("tweet_id", sa.BigInteger, comment="The tweet"),
+        sa.Column("coder", sa.String, comment="Who labelled it; for a model, its name and a hash of its last layer"),
+        sa.Column("label", sa.String, comment="positive, neutral or negative"),
+        *(
+            sa.Column(f"p_{label}", sa.Double, comment=f"The probability of {label}, where a model gave one")
+            for label in ("negative", "neutral", "positive")
+        ),
+        sa.Column("model_labelled", sa.Boolean, comment="Whether a model gave it"),
+        sa.Column("created_at", sa.DateTime, comment="When this row was made, in UTC"),
+        comment="One row for each tweet and coder. A model's label is never the one in force, which is tweets.label",
+    )
+    op.execute(
+        "CREATE VIEW model_labels AS SELECT * EXCLUDE (model_labelled, created_at) FROM labels WHERE model_labelled "
+        "QUALIFY row_number() OVER (PARTITION BY corpus, tweet_id ORDER BY created_at DESC, coder) = 1"
+    )
     op.create_table(
         "shared_rows",
         sa.Column("corpus", sa.String, comment="The corpus's name"),

@@ -1,14 +1,14 @@
 -- The tweets that a build learns from. One row for each distinct labelled text, and one for each group of
 -- near copies among the unlabelled texts that are not noise. The choice does not depend on row order.
--- Texts in `held_out` (a fold's test rows) are left out, with or without a label.
+-- A model's label counts where no person gave one. Texts in `held_out` (a fold's test rows) are left out, with or without a label.
 WITH usable AS (
-    SELECT tweet_id, label, text_key, if(label IS NULL, wording_key, text_key) AS copies
-    FROM tweets ANTI JOIN held_out USING (text_key)
+    SELECT tweet_id, coalesce(tweets.label, model_labels.label) AS given, text_key, if(given IS NULL, wording_key, text_key) AS copies
+    FROM tweets ANTI JOIN held_out USING (text_key) LEFT JOIN model_labels USING (corpus, tweet_id)
     WHERE list_contains($corpora, corpus)
         AND noise IS DISTINCT FROM 'empty'
-        AND (label IS NOT NULL OR (noise IS NULL AND coalesce(lang, $lang) = $lang))
+        AND (given IS NOT NULL OR (noise IS NULL AND coalesce(lang, $lang) = $lang))
 ),
 chosen AS (
-    SELECT arg_min(tweet_id, text_key) AS tweet_id FROM usable GROUP BY copies, label
+    SELECT arg_min(tweet_id, text_key) AS tweet_id, given FROM usable GROUP BY copies, given
 )
-SELECT text, label, text_key, corpus FROM tweets SEMI JOIN chosen USING (tweet_id) WHERE list_contains($corpora, corpus)
+SELECT text, given AS label FROM tweets JOIN chosen USING (tweet_id) WHERE list_contains($corpora, corpus)

@@ -2,9 +2,9 @@
 -- A term pushes by its contribution, or by its subjectivity: more of that leads away from neutral.
 CREATE TABLE causes AS
 WITH signed AS (
-    SELECT tweet_id, term, contribution, subjectivity FROM hits JOIN terms USING (entry)
+    SELECT tweet_id, term, contribution, hits.subjectivity FROM hits JOIN terms USING (entry)
     UNION ALL
-    SELECT tweet_id, coalesce(new_term, term), -contribution, -subjectivity
+    SELECT tweet_id, coalesce(new_term, term), -contribution, -old_hits.subjectivity
     FROM old_hits JOIN old_terms USING (entry) LEFT JOIN respelled USING (term)
 )
 SELECT

@@ -2,7 +2,7 @@
 SELECT
     tweet_id, entry, truth, verdict,
     round(score - sum(contribution), 9) AS score,
-    round(scored.subjectivity - sum(terms.subjectivity), 9) AS subjectivity
-FROM scored JOIN hits USING (tweet_id) JOIN terms USING (entry)
+    round(scored.subjectivity - sum(hits.subjectivity), 9) AS subjectivity
+FROM scored JOIN hits USING (tweet_id)
 WHERE truth IS NOT NULL
 GROUP BY tweet_id, entry, truth, verdict, scored.score, scored.subjectivity

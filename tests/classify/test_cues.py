@@ -73,6 +73,8 @@ def test_arabic_frames(sign, words):
         ("en", {"nice": 1, "but sadly": -2}, "nice but sadly", [0.5, -3]),
         ("en", {"so far": 0.5, "good": 2}, "so far from good", [-1]),
         ("en", {"doubt": -1, "good": 2}, "no doubt good", [2]),
+        ("en", {"cold": -1, "good": 2}, "it came cold or not good", [-1, -1]),
+        ("en", {"good": 2}, "ready or not the show is good", [2]),
         ("ar", {"انا مش": -1, "حلو": 2}, "انا مش حلو", [-1]),
         ("ar", {"انا مش": -1, "ينفع": 2}, "انا ماينفعش", [-1]),
         ("ar", {"حلو": 2, "جدا والله": 0.5}, "حلو جدا والله", [3, 0.5]),

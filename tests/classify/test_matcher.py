@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 import lexdb
 from lexdb.classify.lexicon import Lexicon
+from lexdb.learn.fit import RULES
 
 CASES = Path(__file__).parents[1] / "cases"
 ENTRIES = {
@@ -21,9 +22,10 @@ ENTRIES = {
 WORDS = [*ENTRIES, "day", "of", "the", "not", "no one", "very", "slightly", "kind of", "but", ",", ".", "!", "?"]
 WORDS += ["only", "or", "no doubt", "even"]
 LEXICA = [synthetic.lexicon(ENTRIES), synthetic.lexicon(ENTRIES, rules="paper", negation_scope=2)]
+LEXICA += [synthetic.lexicon(ENTRIES, **RULES | {"long_text": 6})]
 
 
-@pytest.mark.parametrize("lexicon", LEXICA, ids=["default", "paper"])
+@pytest.mark.parametrize("lexicon", LEXICA, ids=["default", "paper", "fit"])
 @settings(max_examples=1000, derandomize=True, deadline=None, database=None)
 @given(text=st.lists(st.sampled_from(WORDS), max_size=10).map(" ".join))
 def test_agrees_with_the_oracle(lexicon, text):

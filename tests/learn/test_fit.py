@@ -22,6 +22,15 @@ def test_a_fit_learns_planted_words_and_no_topics(db):
     assert lexdb.connect(threads=1).build("fitted", corpus, method="fit").content_hash == fitted.content_hash
 
 
+def test_a_kind_of_people_that_is_on_no_list_gets_no_weight(db):
+    tweets, negative = synthetic.tweets(900, seeded=0), pl.col("label") == "negative"
+    said = pl.when(pl.int_range(900) % 10 == 1).then(pl.lit(" by zorbish people")).otherwise(pl.lit(" zorbish grotty"))
+    db.ingest(tweets.with_columns(text=pl.col("text") + pl.when(negative).then(said).otherwise(pl.lit(""))), corpus="t")
+    values = synthetic.values(db.build("mine", "t", method="fit", set={"max_ngram": 1}))
+    assert values["grotty"] < 0
+    assert "zorbish" not in values
+
+
 def test_topics_can_be_kept(db):
     fitted = db.build(
         "fitted",
@@ -37,18 +46,15 @@ def test_two_classes_have_no_band(db):
     tweets.write_csv("two.csv")
     db.ingest("two.csv", corpus="two")
     fitted = db.build("fitted", "two")
-    assert (fitted.snapshot.rules.lower, fitted.snapshot.rules.upper, fitted.entries["subjectivity"].abs().max()) == (
-        0,
-        0,
-        0,
-    )
+    assert (fitted.snapshot.rules.lower, fitted.snapshot.rules.upper) == (0, 0)
+    assert fitted.score(tweets["text"], probabilities=True)["sentiment_p_neutral"].max() == 0
     assert accuracy(fitted, tweets) == 1
 
 
 def test_by_default_labels_refit_the_built_in(db):
     fitted = db.build("mine", synthetic.ingest(db, labels=True, count=600))
-    assert (fitted.snapshot.provenance.method, fitted.snapshot.provenance.parent) == ("fit", "en@1")
-    assert "Nielsen" in fitted.snapshot.provenance.credit
+    assert (fitted.snapshot.provenance.method, fitted.snapshot.provenance.parent) == ("fit", "en@2")
+    assert "Nakov" in fitted.snapshot.provenance.credit
     assert synthetic.values(fitted)["delightful"] > 0.5 > -0.5 > synthetic.values(fitted)["pathetic"]
 
 

@@ -49,7 +49,7 @@ def test_format_2_is_pinned_and_survives_an_export_and_the_store(db):
     db.import_("new.csv", name="new")
     assert sidecar("new.csv")["lexdb_snapshot_format"] == 2
     assert db.lexicon("new").content_hash == of_format_2().content_hash
-    assert of_format_2().content_hash == "59f1951b71dec65a2970e5861fdc5ccada222d9e34f3db135297baa12214c718"
+    assert of_format_2().content_hash == "bacfcf884227ec17d3e6ed4d769d7f3585eb36a7d8b723cd78800f90263bdf30"
 
 
 def test_the_latest_format_holds_every_field():

@@ -1,133 +1,145 @@
-"""A lexicon fitted to labelled tweets, through the matcher's own output."""
+"""A lexicon fitted to labels, people's or a model's, through the matcher's own output."""
 
 from dataclasses import dataclass, replace
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
 import polars as pl
 from threadpoolctl import threadpool_limits
 
 from lexdb.errors import LexdbError
-from lexdb.evaluate.folds import assign_folds
-from lexdb.learn.fit.candidates import Candidates, fit_candidates
-from lexdb.learn.fit.design import pose
-from lexdb.learn.fit.logistic import Problem, Solution
-from lexdb.learn.fit.plain import decisive_alone, plainly_polar, with_plain_emoji
+from lexdb.learn.fit.candidates import with_phrases, word_candidates
+from lexdb.learn.fit.design import Design, example_sets
+from lexdb.learn.fit.logistic import Prior, solve
+from lexdb.learn.fit.priors import with_priors
 from lexdb.learn.job import Built, Job, Method
-from lexdb.model.classes import class_numbers
+from lexdb.learn.ngrams import frequent_ngrams
 from lexdb.model.rules import Rules
 from lexdb.model.snapshot import Snapshot
 from lexdb.progress import progress
-from lexdb.resources import in_parallel
 from lexdb.settings import Count, between
 from lexdb.text.jit import Array
+from lexdb.text.language import Language
 
-PENALTIES = (300.0, 100.0, 30.0, 15.0, 8.0, 4.0, 2.0, 1.0)
-FOLDS = 4
-LEAST_LABELS = 20
+Penalty = Annotated[float, between(0.001, 1e6)]
+NUMBERS = ("value", "subjectivity")
+FIRST_BAND = 1.0
+RULES = {
+    **{"negation_scale": -0.9, "negated_negative": 0.3, "bridging": True, "repetition": 0.6},
+    **{"contrast_before": 0.3, "contrast_after": 1.3},
+    **{"length_power": 0.4, "long_text": 40, "intense_subjectivity": True},
+}
 
 
 @dataclass(frozen=True)
 class FitParameters:
-    penalty: Annotated[float, between(0.001, 1e6)] | None = None  # None: by cross-validation
-    balance: Annotated[float, between(0, 1)] = 0.5  # 0 weighs every tweet alike, 1 every class
+    penalty: Penalty = 4.0
+    seed_penalty: Penalty = 8.0
+    subjectivity_penalty: Penalty = 12.0
+    balance: Annotated[float, between(0, 1)] = 0.0  # 0 weighs every tweet alike, 1 every class
     corpus_weights: str = ""
+    new_terms: bool = True
     max_ngram: Annotated[int, between(1, 5)] = 3
     min_frequency: Count | None = None
-    min_value: Annotated[float, between(0, 100)] = 0.1  # smaller values and subjectivities become zero
+    min_value: Annotated[float, between(0, 100)] = 0.1
     fuzzy_priors: bool = False
     keep_topics: bool = False
 
 
-def can_fit(labelled: pl.DataFrame) -> bool:
-    return labelled["text_key"].n_unique() >= LEAST_LABELS and {"negative", "positive"} <= set(labelled["label"])
-
-
 def build_fit(job: Job, parameters: FitParameters) -> Built[FitParameters]:
-    classes = class_numbers(job.labelled["label"])
-    if not can_fit(job.labelled):
-        raise LexdbError(
-            f"the corpus is too small to learn from: a fit needs {LEAST_LABELS} labelled tweets, both positive and "
-            f"negative among them, and it has {len(classes):,}. Label more, or use --method adapt"
-        )
+    """Words are fitted, then phrases on top of them. After each, what hardly moved is put back, and so left out."""
     if job.rules.negation_shift:
         raise LexdbError("--method fit needs negation_shift=0: a shifted value is not a multiple of the entry's")
-    floor = parameters.min_frequency or max(round(job.corpus.rows**0.5 / 80), 2)
+    floor = parameters.min_frequency or max(round(job.corpus.rows**0.5 / 40), 2)
+    max_ngram = parameters.max_ngram if parameters.new_terms else 1
+    ngrams = frequent_ngrams(job, max_ngram, floor, parameters.keep_topics)
+    language, sets = ngrams.words.language, example_sets(job, parameters.balance, parameters.corpus_weights)
+    terms = word_candidates(job, ngrams, parameters.keep_topics)
+    terms = terms if parameters.new_terms else terms.filter(pl.col("source") != "corpus")
+    terms = with_priors(job, language, terms, parameters.fuzzy_priors)
+    terms = terms.with_columns(held_value=False, held_subjectivity=False)
     # One BLAS thread, so that sums are added in one order and the hash is the same on any number of cores.
     with threadpool_limits(1):
-        candidates = fit_candidates(job, parameters.max_ngram, floor, parameters.keep_topics, parameters.fuzzy_priors)
-        problem, composition = pose(job, candidates, parameters.balance, parameters.corpus_weights)
-        penalty = parameters.penalty or _cross_validated_penalty(job, problem)
-        rough, _ = problem.solve(penalty)
-        # Dropping an entry changes what matches, so what is left is fitted again.
-        candidates = candidates.where(_worth_keeping(candidates, rough, parameters.min_value))
-        problem, composition = pose(job, candidates, parameters.balance, parameters.corpus_weights)
-        solution, _ = problem.solve(penalty)
-    snapshot = _snapshot(job, candidates, composition, problem, solution, parameters.min_value)
-    summary = (
-        f"Fitted to {len(classes):,} labelled tweets in {2 if problem.two_classes else 3} classes, penalty {penalty:g}"
+        terms = _pruned(_fitted(job, sets, language, terms, parameters)[0], job, parameters.min_value)
+        if max_ngram > 1:
+            terms = with_phrases(terms, Snapshot(_entries(terms), language, job.rules), ngrams)
+            terms = _pruned(_fitted(job, sets, language, terms, parameters)[0], job, parameters.min_value)
+        terms, bands = _fitted(job, sets, language, terms, parameters)
+    snapshot = Snapshot(_entries(terms, job.base), language, _with_band(job, sets, bands))
+    summary = [
+        f"Fitted to {texts:,} texts of {corpus}, with {f'the labels of {model}' if model else 'their own labels'}"
+        for corpus, model, texts in sets.select("corpus", "model", "texts").rows()
+    ]
+    credits = [f"Fitted to texts labelled by the model {model}" for model in sets["model"] if model]
+    return Built(snapshot, replace(parameters, min_frequency=floor), ngrams.evidence, summary, credits)
+
+
+def _fitted(
+    job: Job, sets: pl.DataFrame, language: Language, terms: pl.DataFrame, parameters: FitParameters
+) -> tuple[pl.DataFrame, Array]:
+    """`terms` with `fitted_value` and `fitted_subjectivity`, and each set's band. A `held_…` one stays at its start."""
+    source = pl.col("source")
+    # A listed phrase of no value is there to silence its words.
+    is_silent = source.is_in(["list", "base"]) & (pl.col("value") == 0) & (pl.col("subjectivity") == 0)
+    penalties = {
+        "value": pl.when(source == "function")
+        .then(np.inf)
+        .when(source.is_in(["list", "base"]))
+        .then(parameters.seed_penalty)
+        .otherwise(parameters.penalty),
+        "subjectivity": pl.repeat(parameters.subjectivity_penalty, pl.len()),
+    }
+
+    def prior(number: str) -> Prior:
+        held = terms.select(is_silent | pl.col(f"held_{number}").fill_null(False)).to_series().to_numpy()
+        features = terms.select(pl.col(f"^{number}:.*$").fill_null(0)).to_numpy() * ~held[:, None]
+        penalty = np.where(held, np.inf, terms.select(penalties[number]).to_series())
+        return Prior(terms[number].to_numpy(), features, penalty)
+
+    value, subjectivity = map(prior, NUMBERS)
+    is_valued = (value.start != 0) | np.isfinite(value.penalties)
+    design = Design(job, sets, Snapshot(terms.select("term", value=is_valued), language, job.rules))
+    band = np.array([-job.rules.lower, job.rules.upper] if job.base else [FIRST_BAND] * 2)
+    with progress("Fitting") as advance:
+        solution = solve(design, value, subjectivity, band, advance)
+    return terms.with_columns(fitted_value=solution.values, fitted_subjectivity=solution.subjectivities), solution.bands
+
+
+def _pruned(terms: pl.DataFrame, job: Job, least: float) -> pl.DataFrame:
+    """A number that moved by less than `least` is held at its start, and a new term with two such is dropped."""
+    is_listed = pl.col("source") == "list"
+    moved = {number: (pl.col(f"fitted_{number}") - pl.col(number)).abs() >= least for number in NUMBERS}
+    held = terms.with_columns(
+        held_value=~(is_listed | moved["value"]), held_subjectivity=~(is_listed | pl.any_horizontal(*moved.values()))
     )
-    return Built(snapshot, replace(parameters, penalty=penalty, min_frequency=floor), candidates.evidence, [summary])
+    held = held.with_columns(
+        pl.when(f"held_{it}").then(it).otherwise(f"fitted_{it}").alias(f"fitted_{it}") for it in NUMBERS
+    )
+    is_old = pl.col("term").is_in(job.base.entries["term"].implode()) if job.base else False
+    return held.filter(is_old | ~pl.col("held_subjectivity"))
 
 
-def _cross_validated_penalty(job: Job, problem: Problem) -> float:
-    """Loosen the penalty until held-out loss stops falling."""
-    folds = assign_folds(job.labelled["text_key"].to_numpy(), problem.classes, FOLDS)
-    near: list[Array | None] = [None] * FOLDS
-
-    def held_out_loss(trial: tuple[float, int]) -> float:
-        penalty, fold = trial
-        solution, near[fold] = problem.solve(penalty, np.flatnonzero(folds != fold), near[fold])
-        return problem.loss(solution, np.flatnonzero(folds == fold))
-
-    best, least = PENALTIES[0], np.inf
-    with progress("Choosing the penalty") as advance:
-        for penalty in PENALTIES:
-            loss = sum(in_parallel(held_out_loss, [(penalty, fold) for fold in range(FOLDS)], job.corpus.threads))
-            advance(1)
-            if loss >= least:
-                break
-            best, least = penalty, loss
-    return best
+def _entries(terms: pl.DataFrame, base: Snapshot | None = None) -> pl.DataFrame:
+    entries = terms.select("term", origin=pl.lit("fit"), **{it: pl.col(f"fitted_{it}").round(3) for it in NUMBERS})
+    if base is None:
+        return entries
+    unchanged = base.entries.join(terms.filter("held_subjectivity"), "term", "semi")
+    return pl.concat([unchanged, entries.join(unchanged, "term", "anti")], how="diagonal")
 
 
-def _worth_keeping(candidates: Candidates, solution: Solution, least: float) -> Array:
-    """For a phrase these are its own parts, so it stays only if it differs from the sum of its words."""
-    size = np.maximum(np.abs(solution.values) * candidates.terms["valued"].to_numpy(), np.abs(solution.subjectivities))
-    return np.asarray((candidates.terms["in_base"] | candidates.terms["symbol"]).to_numpy() | (size >= least))
+def _with_band(job: Job, sets: pl.DataFrame, bands: Array) -> Rules:
+    """The mean band of people's sets, else of the models'. An edge that was given stays."""
+    banded = sets.with_columns(lower=-bands[:, 0], upper=bands[:, 1]).filter(
+        pl.col("neutral") > 0, pl.col("weight") > 0
+    )
+    banded = banded.filter(model="") if "" in banded["model"] else banded
+    weight = pl.col("texts") * pl.col("weight")
+    edges = banded.select(((pl.col("lower", "upper") * weight).sum() / weight.sum()).fill_nan(0).round(3)).row(
+        0, named=True
+    )
+    edges = {"lower": min(edges["lower"], 0.0) + 0.0, "upper": max(edges["upper"], 0.0) + 0.0}
+    fitted = edges | {"sharpness": 1.0, "neutral_class": bool(len(banded) or job.fixed & edges.keys())}
+    return job.rules.configured({name: it for name, it in fitted.items() if name not in job.fixed})
 
 
-def _snapshot(
-    job: Job, candidates: Candidates, composition: tuple[Any, Any], problem: Problem, solution: Solution, least: float
-) -> Snapshot:
-    rules = _with_band(job, solution, problem.two_classes)
-    values, subjectivities = composition[0] @ solution.values, composition[1] @ solution.subjectivities
-    if problem.two_classes:
-        subjectivities = np.zeros(len(values))
-    else:
-        occurrences = problem.counted.sum(axis=0)
-        values = with_plain_emoji(candidates.terms, values, occurrences)
-        plain = plainly_polar(candidates.terms, composition[0], values, occurrences)
-        values, subjectivities = decisive_alone(plain, values, subjectivities, rules)
-    numbers = {"value": values, "subjectivity": subjectivities}
-    kept = {name: np.where(np.abs(it) >= least, it.round(3), 0) for name, it in numbers.items()}
-    entries = candidates.terms.select("term", "n", origin=pl.lit("fit"), **kept)
-    # A phrase of no weight still matters: it keeps its words from counting.
-    entries = entries.filter((pl.col("value") != 0) | (pl.col("subjectivity") != 0) | (pl.col("n") > 1))
-    return Snapshot(entries, candidates.language, rules)
-
-
-def _with_band(job: Job, solution: Solution, two_classes: bool) -> Rules:
-    """Each edge is fitted, unless it was given. Where nothing was called neutral, only a score of zero is."""
-    lower, upper = (0.0, 0.0) if two_classes else (float(solution.lower), float(solution.upper))
-    if lower > upper:  # neutral tweets are rare, and the band has closed
-        lower = upper = (lower + upper) / 2
-    lower, upper = round(lower, 3) + 0.0, round(upper, 3) + 0.0
-    if "lower" in job.fixed:
-        lower, upper = job.rules.lower, max(upper, job.rules.lower)
-    if "upper" in job.fixed:
-        lower, upper = min(lower, job.rules.upper), job.rules.upper
-    return replace(job.rules, lower=lower, upper=upper)
-
-
-FIT = Method(build_fit, FitParameters(), needs_labels=True)
+FIT = Method(build_fit, FitParameters(), needs_labels=True, rules=RULES)

@@ -1,114 +1,79 @@
-"""The terms that a fit may give weight to, each with its starting values and priors."""
+"""The terms that a fit may give weight to, each with the numbers that it starts from.
 
-from dataclasses import dataclass, replace
+A frame of them is in a snapshot's order, with `term`, `value`, `subjectivity` and `source`: "base" for an entry of the
+lexicon that is being adapted, "list" for a word list's, "corpus" for a new word, "phrase" for a new phrase, and
+"function" for a function word, or one that a list rates 0, which can say that a text is personal, but not its lean.
+"""
+
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
 
-from lexdb.classify.classifier import finder_of
+from lexdb.classify.classifier import Classifier, row_numbers
 from lexdb.classify.terms import term_keys
-from lexdb.learn.fit.priors import seed_values, term_priors
-from lexdb.learn.fuzzy import memberships
-from lexdb.learn.job import Job, stage
-from lexdb.learn.ngrams import frequent_ngrams
+from lexdb.learn.job import Job
+from lexdb.learn.ngrams import Ngrams
 from lexdb.learn.topics import without_topics
-from lexdb.text.jit import Array
-from lexdb.text.language import Language
-from lexdb.text.scanner import batches
+from lexdb.model.snapshot import Snapshot
+from lexdb.text.language import Language, word_list
 from lexdb.text.tokens import SYMBOL
 from lexdb.text.vocabulary import Vocabulary
 
 MIN_COLLOCATION = 1.0
-LEAST_LABELLED_PHRASES = 4
-# How far an entry may stray from its priors. A word that no seed knows is more often a subject than a feeling.
-KNOWN_FREEDOM, UNKNOWN_FREEDOM = 1.2, 0.6
-FUZZY_WEIGHT = 0.5
-BASE_PRIOR_SCALE = 0.3  # a fitted base has weighed its priors already
+_ZERO = {"value": 0.0, "subjectivity": 0.0}
+_IS_WORDS = r"^\p{L}[\p{L}\p{M}\d' -]*[\p{L}\p{M}\d]$"
 
 
-@dataclass(frozen=True)
-class Candidates:
-    """`terms` are in a snapshot's order, with these columns beside `term`, `n` (words) and `symbol`.
-
-    `value` and `subjectivity` are where the fit starts, and `in_base` says that the lexicon being adapted has the term.
-    `freedom` is how far it may stray from its priors, and `alone` how it leans by itself. A phrase that `inherits` is
-    the sum of its words and a part of its own. A term that is not `valued` gets only subjectivity.
-    """
-
-    language: Language
-    terms: pl.DataFrame
-    priors: Array
-    evidence: dict[str, pl.DataFrame]
-
-    def where(self, keep: Array) -> "Candidates":
-        return replace(self, terms=self.terms.filter(keep), priors=self.priors[keep])
+def word_candidates(job: Job, ngrams: Ngrams, keep_topics: bool) -> pl.DataFrame:
+    """The seeds' terms and the corpus's words. A seed's word may be a name here, so only listed topics leave a seed."""
+    language = ngrams.words.language
+    functional = pl.col("term").is_in(function_words(language))
+    found = ngrams.words.table.filter(~pl.col("excluded")).select(term="word", **_ZERO)
+    found = found.with_columns(source=pl.when(functional).then(pl.lit("function")).otherwise(pl.lit("corpus")))
+    lists = (it.entries if keep_topics else without_topics(it.entries, language) for it in job.word_lists)
+    unrated = (pl.col("value") == 0) & pl.col("term").str.contains(r"^\p{L}+$")
+    source = pl.when(functional | unrated).then(pl.lit("function")).otherwise(pl.lit("list"))
+    parts = [*(it.select("term", **_ZERO, source=source) for it in lists), found]
+    if job.base:
+        source = pl.when(functional | unrated, pl.col("value") == 0).then(pl.lit("function")).otherwise(pl.lit("base"))
+        parts.insert(0, job.base.entries.select("term", "value", "subjectivity", source=source))
+    return _distinct(pl.concat(parts), language, trusted=len(job.base.entries) if job.base else 0)
 
 
-@stage
-def fit_candidates(job: Job, max_ngram: int, floor: int, keep_topics: bool, fuzzy_priors: bool) -> Candidates:
-    ngrams = frequent_ngrams(job, max_ngram, floor, keep_topics)
-    words = ngrams.words
-    # "I" and "my" say that a tweet is personal, and not which way it leans: they get subjectivity and no value.
-    listed = pl.col("word").is_in(list(words.language.stopwords))
-    functional_words = words.table.filter("stopword", ~pl.col("excluded"), ~pl.col("cue"), listed)["word"]
-    found = ngrams.candidates(MIN_COLLOCATION)
-    phrases = _met_in_labelled(job, words.language, found.filter(pl.col("n") > 1))
-    learned = pl.concat([found.filter(pl.col("n") == 1)["term"], functional_words, phrases])
-    terms = _with_seeds_terms(job, words.language, learned, keep_topics)
-
-    known = np.any(
-        [seed_values(seed, terms["term"]) != 0 for seed in job.word_lists] + [terms["symbol"].to_numpy()], axis=0
-    )
-    terms = terms.with_columns(freedom=np.where(known, KNOWN_FREEDOM, UNKNOWN_FREEDOM))
-    terms = terms.with_columns(inherits=(pl.col("n") > 1) & ~pl.col("in_base") & pl.Series(~known))
-    terms = terms.with_columns(valued=~pl.col("term").is_in(functional_words.implode()) | (pl.col("value") != 0))
-    priors, alone = term_priors(job, words, terms)
-    priors, terms = priors * (BASE_PRIOR_SCALE if job.base else 1), terms.with_columns(alone=alone)
-    if fuzzy_priors:
-        # They come from the same labels, so a learned weight would trust them blindly; they get a fixed one.
-        fuzzy = terms.join(
-            memberships(job, words.language, terms["term"], sigmoid=False), "term", "left", maintain_order="left"
-        )
-        seen = fuzzy["positive"] + fuzzy["negative"]
-        lean = (fuzzy["positive_membership"] - fuzzy["negative_membership"]) * seen / (seen + 2)
-        terms = terms.with_columns(pl.col("value") + FUZZY_WEIGHT * lean.fill_null(0))
-    return Candidates(words.language, terms, priors, ngrams.evidence)
+def with_phrases(terms: pl.DataFrame, so_far: Snapshot, ngrams: Ngrams) -> pl.DataFrame:
+    """`terms` and the corpus's collocations, each starting from the sum of its words in `so_far`."""
+    language = so_far.language
+    words, functional = pl.col("term").str.split(" "), pl.element().is_in(function_words(language))
+    first_and_last = words.list.gather([0, -1]).list.eval(pl.element().is_in(list(language.stopwords)))
+    phrases = ngrams.candidates(MIN_COLLOCATION).filter(
+        pl.col("n") > 1, ~words.list.eval(functional).list.last(), ~first_and_last.list.any()
+    )["term"]
+    classifier = Classifier(replace(so_far, rules=replace(so_far.rules, length_power=0.0)))
+    encoded = classifier.words(phrases)
+    matches = classifier.match(encoded)
+    sums = classifier.add_up(encoded, matches)
+    # One that holds a plainly polar word says what that word does, or is its negation, which is left to the rule.
+    listed = so_far.entries.join(terms, "term", "left", maintain_order="left")["source"].is_in(["list", "base"])
+    polar = (listed & (so_far.entries["value"].abs() >= so_far.entries["value"].abs().quantile(0.3))).to_numpy()
+    composed = np.bincount(row_numbers(matches.bounds), polar[matches.entries], len(phrases)) > 0
+    new = phrases.to_frame().with_columns(value=sums.scores, subjectivity=sums.subjectivities, source=pl.lit("phrase"))
+    return _distinct(pl.concat([terms, new.filter(~composed)], how="diagonal"), language, trusted=len(terms))
 
 
-def _with_seeds_terms(job: Job, language: Language, learned: pl.Series, keep_topics: bool) -> pl.DataFrame:
-    """A seed's word may be a name in this corpus, so from seeds only listed topics are taken away."""
-    zero = {"value": 0.0, "subjectivity": 0.0, "in_base": False}
-    new = learned.to_frame().with_columns(**zero)
-    base = [job.base.entries.select("term", "value", "subjectivity", in_base=True)] if job.base else []
-    carried = pl.concat([new.clear(), *base, *(seed.entries.select("term", **zero) for seed in job.word_lists)])
-    carried = carried if keep_topics else without_topics(carried, language)
-    intensified = pl.col("term").str.extract(r"^(\S+) ").is_in(list(language.intensifiers)).fill_null(False)
-    functional = pl.col("term").is_in([*language.stopwords, *language.contrasts])
-    from_lists = carried.filter(~pl.col("in_base"), ~functional, ~intensified)
-    return _distinct(pl.concat([carried.filter("in_base"), new, from_lists]), language)
+def function_words(language: Language) -> list[str]:
+    cues = [*language.negators, *language.contrasts]
+    return [*language.stopwords, *word_list(language.code, "function_words"), *(it for it in cues if " " not in it)]
 
 
-def _met_in_labelled(job: Job, language: Language, counted: pl.DataFrame) -> pl.Series:
-    """Phrases with enough labels. One that a larger unlabelled corpus hardly has is the labelled set's boilerplate."""
-    phrases, everywhere = counted.sort("term").select("term", "count")
-    finder = finder_of(phrases, language)
-    counts = np.zeros(len(phrases), np.int64)
-    for texts in batches(job.labelled["text"]):
-        counts += np.bincount(finder.match(finder.words(texts)).entries, minlength=len(counts))
-    general = (everywhere.to_numpy() >= 2 * counts) | (job.corpus.rows < 10 * job.corpus.labelled)
-    return phrases.filter((counts >= LEAST_LABELLED_PHRASES) & general)
-
-
-def _distinct(terms: pl.DataFrame, language: Language) -> pl.DataFrame:
-    """The first of the terms that match the same text, less a seed's emoticons that this language would cut up."""
+def _distinct(terms: pl.DataFrame, language: Language, trusted: int) -> pl.DataFrame:
+    """The first of the terms that match the same text. Past the first `trusted`, emoticons that would be cut up go."""
     written = terms["term"].to_list()
     words = Vocabulary(language, written).terms
-    symbol = np.append((words.flags & SYMBOL) != 0, False)[words.bounds[:-1]]
+    is_symbol = np.append((words.flags & SYMBOL) != 0, False)[words.bounds[:-1]] & (np.diff(words.bounds) == 1)
     keys = pl.Series(
         [None if isinstance(key, str) else str(key) for key in term_keys(language, written)], dtype=pl.String
     )
-    terms = terms.with_columns(key=keys, n=np.diff(words.bounds), symbol=symbol & (np.diff(words.bounds) == 1))
-    whole = (
-        pl.col("in_base") | pl.col("symbol") | pl.col("term").str.contains(r"^\p{L}[\p{L}\p{M}\d' -]*[\p{L}\p{M}\d]$")
-    )
-    return terms.filter(whole & pl.col("key").is_not_null()).unique("key", keep="first").drop("key").sort("term")
+    whole = (pl.int_range(pl.len()) < trusted) | pl.Series(is_symbol) | pl.col("term").str.contains(_IS_WORDS)
+    keyed = terms.with_columns(key=keys).filter(whole, pl.col("key").is_not_null())
+    return keyed.unique("key", keep="first").drop("key").sort("term")

@@ -1,76 +1,101 @@
-"""Labelled tweets as the matrices that a fit needs, taken from the matcher's own output."""
+"""Labelled texts as the matrices that a fit needs, taken from the matcher's own output.
 
+They wait in scratch files, a block at a time, so memory does not grow with the number of labels.
+"""
+
+import functools
+import pickle
 import re
-from typing import Any
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 from scipy import sparse
 
 from lexdb.classify.classifier import Classifier
-from lexdb.classify.matcher import Matches
 from lexdb.errors import LexdbError, quoted
-from lexdb.learn.fit.candidates import Candidates
-from lexdb.learn.fit.logistic import Problem, Solution
 from lexdb.learn.job import Job
-from lexdb.model.classes import NEUTRAL, class_numbers
+from lexdb.model.classes import LABELS
 from lexdb.model.snapshot import Snapshot
+from lexdb.resources import in_parallel
 from lexdb.text.jit import Array
 from lexdb.text.scanner import batches
 
 
-def pose(job: Job, candidates: Candidates, balance: float, corpus_weights: str) -> tuple[Problem, tuple[Any, Any]]:
-    """Also the matrices that turn the fitted parts into entries: a phrase is its words' sum plus a part of its own."""
-    terms, classes = candidates.terms, class_numbers(job.labelled["label"])
-    matcher = Classifier(Snapshot(terms.select("term", value="valued"), candidates.language, job.rules))
-    inherits = terms["inherits"].to_numpy()
-    parts = Classifier(Snapshot(terms.filter(~inherits).select("term", value="valued"), candidates.language, job.rules))
-    phrases = terms["term"].zip_with(pl.Series(inherits), pl.Series([""] * len(terms)))
-    identity = sparse.eye_array(len(terms), format="csr")
-    own_parts = (sparse.diags_array(terms["valued"].cast(pl.Float64).to_numpy()), identity)
-    composition = [own + it @ identity[~inherits] for own, it in zip(own_parts, _design(parts, phrases), strict=True)]
-    signed, counted = (
-        it @ whole for it, whole in zip(_design(matcher, job.labelled["text"]), composition, strict=True)
-    )
-
-    weights = _tweet_weights(job.labelled, balance) * _corpus_weights(job.labelled, corpus_weights)
-    start = Solution(terms["value"].to_numpy(), terms["subjectivity"].to_numpy(), job.rules.lower, job.rules.upper)
-    two_classes = NEUTRAL not in classes
-    freedom = terms["freedom"].to_numpy()
-    problem = Problem(signed, counted, classes, weights, candidates.priors, freedom, start, two_classes)
-    return problem, (composition[0], composition[1])
+class Block(NamedTuple):
+    by_value: Any  # texts by entries, then by entries negated: what a unit of value adds to the score
+    by_subjectivity: Any  # texts by entries
+    targets: Array  # classes by texts: the probability of each, times its sample weight
+    sets: Array  # each text's row in the table of sets
+    has_neutral: Array  # whether its set has that class
 
 
-def _tweet_weights(labelled: pl.DataFrame, balance: float) -> Array:
-    """Give every corpus the same mix of classes, or the subjects of a mostly positive one would seem positive."""
-    overall = pl.len().over("label") / pl.len()
-    own = pl.len().over("label", "corpus") / pl.len().over("corpus")
-    weights = labelled.select((overall / own).clip(1 / 3, 3) * overall**-balance).to_series().to_numpy()
-    return np.asarray(weights / weights.mean())
-
-
-def _corpus_weights(labelled: pl.DataFrame, given: str) -> Array:
-    weights, corpora = np.ones(len(labelled)), labelled["corpus"].str.to_lowercase()
-    for pair in filter(None, given.split(",")):
-        name, _, weight = pair.strip().rpartition(":")
-        if name not in corpora or not re.fullmatch(r"\d{1,3}(\.\d+)?", weight):
+def example_sets(job: Job, balance: float, corpus_weights: str) -> pl.DataFrame:
+    """A row for each `corpus` and `model`, with its `texts`, its `weight`, and the sample weight of each class."""
+    sets = job.corpus.sql.frame("learn/example_sets", parts=list(map(str, job.examples)))
+    given = {}
+    for pair in filter(None, corpus_weights.split(",")):
+        name, _, number = pair.strip().rpartition(":")
+        if name not in sets["corpus"].str.to_lowercase() or not re.fullmatch(r"\d{1,3}(\.\d+)?", number):
             raise LexdbError(
                 f"--set: corpus_weights takes a labelled corpus and a weight, like old:0.3, not {quoted(pair)}"
             )
-        weights[(corpora == name).to_numpy()] = float(weight)
-    return weights
+        given[name] = float(number)
+    weight = pl.col("corpus").str.to_lowercase().replace_strict(given, default=1.0, return_dtype=pl.Float64)
+    raised = {label: pl.col(label).clip(1) ** -balance for label in LABELS}
+    mean = pl.sum_horizontal(pl.col(label) * raised[label] for label in LABELS) / pl.col("texts")
+    weights = {f"weight_{label}": weight * raised[label] / mean for label in LABELS}
+    return sets.with_columns(weight=weight, **weights).with_row_index("set")
 
 
-def _design(matcher: Classifier, texts: pl.Series) -> tuple[Any, Any]:
-    """Texts by entries: the sum of each entry's contributions when its value is 1, and its count."""
-    found = [matcher.match(matcher.words(batch)) for batch in batches(texts)]
+class Design:
+    """`terms` gives the matcher its entries; of their values only zero and not zero matter."""
 
-    def matrix(matches: Matches, cells: Array) -> Any:
-        return sparse.csr_array(
-            (cells, matches.entries, matches.bounds), (len(matches.bounds) - 1, len(matcher.snapshot.entries))
+    def __init__(self, job: Job, sets: pl.DataFrame, terms: Snapshot) -> None:
+        self.sets, self._threads = sets, job.corpus.threads
+        self.negation_scales = terms.rules.negation_scale, terms.rules.negation_scale * terms.rules.negated_negative
+        self._folder = tempfile.TemporaryDirectory(dir=job.examples[0].parent, ignore_cleanup_errors=True)
+        write = functools.partial(self._write, Classifier(terms))
+        self._files = list(in_parallel(write, job.examples, self._threads))
+
+    def total(self, measure: Callable[[Block], Array]) -> Array:
+        """Added in the blocks' order, so that it is the same on any number of threads."""
+        threads = min(self._threads, len(self._files))
+        parts = in_parallel(lambda file: measure(pickle.loads(file.read_bytes())), self._files, threads)
+        return np.asarray(functools.reduce(np.add, parts), np.float64)
+
+    def _write(self, classifier: Classifier, examples: Path) -> Path:
+        rows = pl.read_parquet(examples, glob=False).join(self.sets, ["corpus", "model"], maintain_order="left")
+        by_value, by_subjectivity, readable = zip(
+            *(_matrices(classifier, it) for it in batches(rows["text"])), strict=True
         )
+        targets = rows.select(pl.col(label) * pl.col(f"weight_{label}") for label in LABELS).to_numpy().T
+        block = Block(
+            sparse.vstack(by_value, "csr"),
+            sparse.vstack(by_subjectivity, "csr"),
+            (targets * np.concatenate(readable)).astype(np.float32, order="C"),
+            rows["set"].cast(pl.Int32).to_numpy(),
+            (rows["neutral_right"] > 0).to_numpy(),
+        )
+        file = Path(self._folder.name, examples.name)
+        file.write_bytes(pickle.dumps(block, pickle.HIGHEST_PROTOCOL))
+        return file
+
+
+def _matrices(classifier: Classifier, texts: pl.Series) -> tuple[Any, Any, Array]:
+    """Also whether each text is in the language's script."""
+    words = classifier.words(texts)
+    matches, entries = classifier.match(words), len(classifier.snapshot.entries)
+
+    def matrix(cells: Array, columns: Array, width: int) -> Any:
+        parts = cells.astype(np.float32), columns.astype(np.int32), matches.bounds.astype(np.int32)
+        return sparse.csr_array(parts, (len(texts), width))
 
     return (
-        sparse.vstack([matrix(it, it.contributions) for it in found], format="csr"),
-        sparse.vstack([matrix(it, np.ones(len(it.entries))) for it in found], format="csr"),
+        matrix(matches.intensities * matches.weights, matches.entries + entries * matches.negated, 2 * entries),
+        matrix(classifier.subjectivity_factors(matches), matches.entries, entries),
+        np.isin(words.scripts, (0, classifier.snapshot.language.profile.script_flag)),
     )

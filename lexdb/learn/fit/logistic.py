@@ -1,115 +1,123 @@
-"""The classifier as a logistic model, and its fit.
+"""The fit of the logistic head: penalised maximum likelihood, by L-BFGS.
 
-With S the sum of values and U of subjectivities, the log-odds against neutral are S + U - upper for positive and
--S + U + lower for negative. With two classes they are S and -S. Each entry's two numbers are a start, plus a learned
-function of its priors, plus a part of its own that the penalty shrinks.
+Each number of an entry is its start, plus a learned function of its features, plus a residual under an L2 penalty.
 """
 
-import functools
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
-from scipy import optimize, special
+from scipy import optimize
 
-from lexdb.model.classes import NEGATIVE, NEUTRAL, POSITIVE
+from lexdb.learn.fit.design import Block, Design
+from lexdb.model.classes import NEGATIVE, POSITIVE
 from lexdb.text.jit import Array
 
-BAND_PENALTY = 2.0  # keeps the band where it was when labels are few
-MOST_ITERATIONS = 300
+FEATURE_PENALTY = 1.0
+BAND_PENALTY = 15.0  # keeps a band where it was when labels are few
+MOST_ITERATIONS = 150
+CURVATURE = 0.25  # of the loss in a logit, roughly
+
+
+class Prior(NamedTuple):
+    """What is expected of one of the two numbers, by entry."""
+
+    start: Array
+    features: Array  # entries by features
+    penalties: Array  # on the residuals; infinite for one that is held at zero
 
 
 class Solution(NamedTuple):
     values: Array
     subjectivities: Array
-    lower: float
-    upper: float
+    bands: Array  # for each set of examples: how far its band reaches below zero, and above
 
 
-@dataclass(frozen=True)
-class Problem:
-    signed: Any  # sparse, tweets by entries: what a unit of value adds to the score
-    counted: Any  # likewise for subjectivity
-    classes: Array
-    weights: Array  # of the tweets
-    priors: Array  # entries by priors, scaled so that one penalty suits them all
-    freedom: Array  # how far each entry may stray from its priors
-    start: Solution
-    two_classes: bool
+def solve(design: Design, value: Prior, subjectivity: Prior, band: Array, advance: Callable[[int], None]) -> Solution:
+    sets = design.sets.height
+    penalties = [
+        *(
+            it
+            for prior in (value, subjectivity)
+            for it in (prior.penalties, np.full(prior.features.shape[1], FEATURE_PENALTY))
+        ),
+        np.full(2 * sets, BAND_PENALTY),
+    ]
+    cuts, penalty = np.cumsum(list(map(len, penalties)))[:-1], np.concatenate(penalties)
+    # Each coefficient is scaled by its curvature, or L-BFGS would crawl along the common words.
+    curvature = design.total(lambda block: _curvature(block, value.features, subjectivity.features, sets))
+    free = np.flatnonzero(np.isfinite(penalty) & (curvature > 0))
+    steps, penalty = 1 / np.sqrt(CURVATURE * curvature[free] + penalty[free]), penalty[free]
 
-    def solve(
-        self, penalty: float, rows: Array | slice = slice(None), near: Array | None = None
-    ) -> tuple[Solution, Array]:
-        """The fit to some tweets, and its raw coefficients, which a like problem can start `near`."""
-        signed, counted, classes, weights = (
-            self.signed[rows],
-            self.counted[rows],
-            self.classes[rows],
-            self.weights[rows],
-        )
-        signed_back, counted_back = signed.T.tocsr(), counted.T.tocsr()
-        entries, priors = self.priors.shape
-        # Each coefficient is scaled by its curvature, or L-BFGS would crawl along the common words.
-        own = np.stack([it.multiply(it).sum(axis=0) * self.freedom**2 for it in (signed, counted)])
-        shared = np.stack([((it @ self.priors) ** 2).sum(axis=0) for it in (signed, counted)])
-        penalties = np.concatenate([np.full(2 * (entries + priors), penalty), [BAND_PENALTY] * 2])
-        steps = 1 / np.sqrt(0.3 * np.concatenate([own.ravel(), shared.ravel(), [len(classes)] * 2]) + penalties)
-        truth = np.eye(3)[classes]
-
-        def objective(scaled: Array) -> tuple[float, Array]:
-            coefficients = scaled * steps
-            logits = self._logits(self._solution(coefficients), signed, counted)
-            chances = special.log_softmax(logits, axis=1)
-            error = (np.exp(chances) - truth) * weights[:, None]
-            by_value = signed_back @ (error[:, POSITIVE] - error[:, NEGATIVE])
-            by_subjectivity = counted_back @ (error[:, POSITIVE] + error[:, NEGATIVE]) * (not self.two_classes)
-            by_entry = np.stack([by_value, by_subjectivity])
-            by_band = np.array([error[:, NEGATIVE].sum(), -error[:, POSITIVE].sum()]) * (not self.two_classes)
-            gradient = np.concatenate(
-                [(by_entry * self.freedom).ravel(), (by_entry @ self.priors * self._used).ravel(), by_band]
-            )
-            loss = -chances[np.arange(len(classes)), classes] @ weights + penalties @ coefficients**2 / 2
-            return loss, (gradient + penalties * coefficients) * steps
-
-        first = np.zeros(len(steps)) if near is None else near / steps
-        found = optimize.minimize(
-            objective,
-            first,
-            jac=True,
-            method="L-BFGS-B",
-            options={"maxiter": MOST_ITERATIONS, "ftol": 1e-6, "maxcor": 6},
-        )
-        return self._solution(found.x * steps), found.x * steps
-
-    def loss(self, solution: Solution, rows: Array) -> float:
-        chances = special.log_softmax(self._logits(solution, self.signed[rows], self.counted[rows]), axis=1)
-        return float(-chances[np.arange(len(chances)), self.classes[rows]] @ self.weights[rows])
-
-    @functools.cached_property
-    def _used(self) -> Array:
-        """The first prior is a constant. Values do without it, or where long tweets are angry every word would be."""
-        used = np.ones((2, self.priors.shape[1]))
-        used[0, 0] = 0
-        return used
-
-    def _solution(self, coefficients: Array) -> Solution:
-        own, shared, band = np.split(coefficients, [2 * len(self.priors), -2])
-        values, subjectivities = (
-            own.reshape(2, -1) * self.freedom + (shared.reshape(2, -1) * self._used) @ self.priors.T
-        )
-        start = self.start
+    def solution_at(scaled: Array) -> Solution:
+        coefficients = np.zeros(len(curvature))
+        coefficients[free] = scaled * steps
+        value_residuals, value_weights, residuals, weights, shifts = np.split(coefficients, cuts)
         return Solution(
-            start.values + values, start.subjectivities + subjectivities, start.lower + band[0], start.upper + band[1]
+            value.start + value.features @ value_weights + value_residuals,
+            subjectivity.start + subjectivity.features @ weights + residuals,
+            band + shifts.reshape(sets, 2),
         )
 
-    def _logits(self, solution: Solution, signed: Any, counted: Any) -> Array:
-        score, logits = signed @ solution.values, np.zeros((signed.shape[0], 3))
-        if self.two_classes:
-            logits[:, NEGATIVE], logits[:, NEUTRAL], logits[:, POSITIVE] = -score, -1e9, score
-        else:
-            subjectivity = counted @ solution.subjectivities
-            logits[:, NEGATIVE], logits[:, POSITIVE] = (
-                subjectivity - score + solution.lower,
-                subjectivity + score - solution.upper,
-            )
-        return logits
+    def objective(scaled: Array) -> tuple[float, Array]:
+        solution, coefficients, entries = solution_at(scaled), scaled * steps, len(value.start)
+        negation = np.where(solution.values > 0, *design.negation_scales)
+        signed = np.concatenate([solution.values, negation * solution.values]).astype(np.float32)
+        total = design.total(lambda block: _loss_and_gradient(block, signed, solution))
+        loss, as_written, negated, by_subjectivity, by_band = np.split(total, 1 + entries * np.arange(4))
+        by_value = as_written + negation * negated
+        gradient = [
+            by_value,
+            by_value @ value.features,
+            by_subjectivity,
+            by_subjectivity @ subjectivity.features,
+            by_band,
+        ]
+        advance(1)
+        return loss[0] + penalty @ coefficients**2 / 2, (
+            np.concatenate(gradient)[free] + penalty * coefficients
+        ) * steps
+
+    options = {"maxiter": MOST_ITERATIONS, "ftol": 1e-6, "maxcor": 6}
+    return solution_at(
+        optimize.minimize(objective, np.zeros(len(free)), jac=True, method="L-BFGS-B", options=options).x
+    )
+
+
+def _loss_and_gradient(block: Block, signed: Array, solution: Solution) -> Array:
+    """The loss, then its gradient by value, by negated value, by subjectivity and by band, as one vector."""
+    scores = block.by_value @ signed
+    subjectivities = block.by_subjectivity @ solution.subjectivities.astype(np.float32)
+    below, above = (np.maximum(reach[block.sets] - subjectivities, 0) * block.has_neutral for reach in solution.bands.T)
+    negative, positive = -scores - below, scores - above
+    highest = np.maximum(np.maximum(negative, positive), 0)
+    odds_negative, odds_positive = np.exp(negative - highest), np.exp(positive - highest)
+    all_odds = odds_negative + odds_positive + np.exp(-highest) * block.has_neutral
+    weights, targets = block.targets.sum(axis=0), block.targets
+    loss = weights @ (np.log(all_odds) + highest) - targets[NEGATIVE] @ negative - targets[POSITIVE] @ positive
+    by_negative = weights * odds_negative / all_odds - targets[NEGATIVE]
+    by_positive = weights * odds_positive / all_odds - targets[POSITIVE]
+    by_edges = by_negative * (below > 0), by_positive * (above > 0)
+    by_band = [-np.bincount(block.sets, it, len(solution.bands)) for it in by_edges]
+    return np.concatenate(
+        [
+            [loss],
+            (by_positive - by_negative).astype(np.float32) @ block.by_value,
+            np.add(*by_edges).astype(np.float32) @ block.by_subjectivity,
+            np.column_stack(by_band).ravel(),
+        ]
+    )
+
+
+def _curvature(block: Block, value_features: Array, subjectivity_features: Array, sets: int) -> Array:
+    weights, entries = block.targets.sum(axis=0), len(value_features)
+    by_value = block.by_value[:, :entries] + block.by_value[:, entries:]
+    matrices = (
+        by_value,
+        by_value @ value_features,
+        block.by_subjectivity,
+        block.by_subjectivity @ subjectivity_features,
+    )
+    return np.concatenate(
+        [*(weights @ matrix**2 for matrix in matrices), np.bincount(block.sets, weights, sets).repeat(2)]
+    )

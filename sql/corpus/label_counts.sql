@@ -1,0 +1,8 @@
+-- How many distinct texts of some corpora have a label, from a person or a model. One row.
+SELECT
+    count(DISTINCT text_key) AS texts,
+    count(*) FILTER (coalesce(tweets.label, model_labels.label) = 'negative') AS negative,
+    count(*) FILTER (coalesce(tweets.label, model_labels.label) = 'positive') AS positive
+FROM tweets
+LEFT JOIN model_labels USING (corpus, tweet_id)
+WHERE list_contains($corpora, corpus) AND noise IS DISTINCT FROM 'empty' AND coalesce(tweets.label, model_labels.label) IS NOT NULL

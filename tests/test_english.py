@@ -1,0 +1,122 @@
+"""What a reader expects of `en`, and of lexica adapted from it. Words and sentences are model-written."""
+
+from pathlib import Path
+
+import polars as pl
+import pytest
+import synthetic
+
+import lexdb
+from lexdb.learn.fit.candidates import function_words
+
+ROOT = Path(__file__).parents[1]
+GOOD = (
+    "good great excellent nice wonderful amazing fun helpful pleasant lovely enjoyable impressive fantastic "
+    "delicious comfortable beautiful perfect friendly useful reliable brilliant easy clean interesting"
+)
+BAD = (
+    "bad awful terrible horrible boring rude disappointing poor slow dirty useless annoying painful ugly stupid "
+    "broken unpleasant dreadful uncomfortable expensive sad nasty difficult disgusting"
+)
+BLUE = "blue red green round wooden square tall plastic yellow metal open here small large over mine online"
+FRAMES = [
+    ("It was {}", GOOD, {"positive"}, 0.95),
+    ("It was {}", BAD, {"negative"}, 0.95),
+    ("It was not {}", GOOD, {"negative"}, 0.95),
+    ("It was not {}", BAD, {"neutral", "positive"}, 0.95),
+    ("It is not {}", BLUE, {"neutral"}, 0.9),
+]
+
+
+def labels(lexicon, texts):
+    return lexicon.score(texts)["sentiment_label"]
+
+
+def check_frames(lexicon):
+    for frame, words, right, least in FRAMES:
+        assert labels(lexicon, list(map(frame.format, words.split()))).is_in(right).mean() >= least, frame
+
+
+def test_frames_crossed_with_words():
+    check_frames(lexdb.load("en"))
+
+
+@pytest.mark.parametrize(
+    "ladder",
+    [
+        "outstanding good decent",
+        "genocide cancelled",
+        "atrocious bad mediocre",
+        "furious annoyed",
+        "catastrophe inconvenience",
+    ],
+)
+def test_strengths_are_in_order(ladder):
+    values = synthetic.values(lexdb.load("en"))
+    strengths = [abs(values[word]) for word in ladder.split()]
+    assert strengths == sorted(strengths, reverse=True)
+
+
+def test_no_weight_for_people_names_or_function_words():
+    en = lexdb.load("en")
+    values = synthetic.values(en)
+    assert [word for word in function_words(en.snapshot.language) if values.get(word)] == []
+    people = "homeless doctor unemployed refugee widow diabetic orphan plumber barista pensioner tenant degods gga"
+    assert en.score(people.split())["sentiment_matches"].sum() == 0
+
+
+@pytest.mark.parametrize("token", ["🙏", "😡", "good ", "awful "])
+def test_repeats_weigh_less_and_less(token):
+    one, two, thirty = lexdb.load("en").score([token, token * 2, token * 30])["sentiment_score"].abs()
+    assert 0 < one < two < thirty <= 4 * one
+
+
+def joined(label, count):
+    texts = pl.read_csv(ROOT / "recipes" / "en" / "development.csv").filter(label=label)["text"]
+    return lexdb.load("en").score([" ".join(texts[at : at + count]) for at in range(0, len(texts) - count + 1, count)])
+
+
+@pytest.mark.parametrize("label", ["negative", "neutral", "positive"])
+def test_long_texts_keep_their_label_and_their_scale(label):
+    ten, hundred = joined(label, 10), joined(label, 100)
+    assert (ten["sentiment_label"] == label).mean() > 0.75
+    assert set(hundred["sentiment_label"]) == {label}
+    assert hundred["sentiment_score"].mean() == pytest.approx(ten["sentiment_score"].mean(), abs=0.5)
+
+
+@pytest.mark.xfail(strict=True, reason="a personal text has no band left, so one faint word decides it")
+def test_ten_statements_of_no_opinion_are_neutral():
+    assert joined("neutral", 10)["sentiment_label"][0] == "neutral"
+
+
+@pytest.mark.xfail(strict=True, reason="the mean is 0.688")
+def test_the_semeval_mean(db, data):
+    for year in range(2013, 2017):
+        db.ingest(data / "semeval" / f"twitter-{year}test-A.tsv", corpus=str(year))
+    assert db.evaluate(["2013", "2014", "2015", "2016"])["f1_weighted"].mean() >= 0.705
+
+
+def test_ten_neutral_tweets_are_mostly_neutral(db, data):
+    db.ingest(data / "semeval" / "twitter-2013test-A.tsv", corpus="t")
+    texts = db.sql("SELECT text FROM tweets WHERE label = 'neutral' ORDER BY tweet_id")["text"].to_list()
+    joined = [" ".join(texts[at : at + 10]) for at in range(0, len(texts) - 9, 10)]
+    assert (labels(lexdb.load("en"), joined) == "neutral").mean() >= 0.5
+    assert db.evaluate("t")["calibration_error"].item() < 0.05
+
+
+def test_adapting_changes_only_what_the_labels_speak_to(db, data):
+    pl.read_csv(data / "airline" / "train.csv", infer_schema=False).sample(500, seed=0).write_csv("few.csv")
+    db.ingest("few.csv", corpus="few")
+    adapted = db.build("adapted", "few")
+    check_frames(adapted)
+    assert set(labels(adapted, ["Your customer service is great", "Well done 👏👏👏"])) == {"positive"}
+    changed = adapted.entries.join(lexdb.load("en").entries, ["term", "value", "subjectivity"], "anti")
+    assert len(changed) < 1000
+    db.ingest(data / "airline" / "test.csv", corpus="test")
+    assert db.evaluate("test", ["en", adapted])["difference_low"][1] > 0.03
+
+
+def test_an_entry_that_no_label_speaks_to_stays(db):
+    adapted = synthetic.values(db.build("mine", synthetic.ingest(db, labels=True, count=300)))
+    changed = {term for term, value in synthetic.values(lexdb.load("en")).items() if adapted[term] != value}
+    assert changed <= {word for group in (synthetic.SEEDED, synthetic.PLANTED) for it in group.values() for word in it}

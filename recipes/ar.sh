@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Makes an Arabic lexicon as ar@1 was made. Usage: recipes/ar.sh DATA_FOLDER OUTPUT.csv
-# Under release 0.1.0 it gives ar@1 itself.
+# ar@1 itself was fitted by release 0.1.0.
 # docs/reference/builtin.md says what the folder holds.
 set -euo pipefail
 here=$(dirname "$0")

@@ -129,11 +129,13 @@ def score(text, entries, language, rules):
 
 
 def weights(matches, tokens, rules):
-    found, length = [], sum(not token.symbol for token in tokens)
+    found, repeats = [], set()
     for number, (start, stop, reading, _) in enumerate(matches):
         same = [at for at in range(number) if matches[at][2] == reading and start - matches[at][1] <= 8]
         found.append(found[same[-1]] * rules.repetition if same else 1)
-        length -= (stop - start) * (bool(same) and rules.repetition < 1 and not tokens[start].symbol)
+        if found[-1] < 1:
+            repeats |= set(range(matches[same[-1]][1] if found[-1] < 0.05 else start, stop))
+    length = sum(not token.symbol for at, token in enumerate(tokens) if at not in repeats)
     counted = min(length, rules.long_text or length)
     scale = (16 / max(counted, 2)) ** rules.length_power * (counted / length if length > counted else 1)
     return [weight * scale for weight in found]

@@ -71,6 +71,11 @@ def test_repeats_weigh_less_and_less(token):
     assert 0 < one < two < thirty <= 4 * one
 
 
+@pytest.mark.parametrize(("refrain", "label"), [("I hate this. ", "negative"), ("we love the place ", "positive")])
+def test_a_refrain_does_not_fade(refrain, label):
+    assert set(labels(lexdb.load("en"), [refrain * count for count in (1, 10, 100, 1000)])) == {label}
+
+
 def joined(label, count):
     texts = pl.read_csv(ROOT / "recipes" / "en" / "development.csv").filter(label=label)["text"]
     return lexdb.load("en").score([" ".join(texts[at : at + count]) for at in range(0, len(texts) - count + 1, count)])

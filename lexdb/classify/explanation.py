@@ -51,11 +51,15 @@ def reason(classifier: Classifier, text: str) -> str:
         return f"{verdict}: no entry matched."
     lower, upper = (edge.item() + 0.0 for edge in head.edges(sums.subjectivities))
     place = {NEGATIVE: "below", NEUTRAL: "inside", POSITIVE: "above"}[label]
+    usual = f"{head.rules.lower:+.2f} to {head.rules.upper:+.2f}"
     said = f"{verdict}: the score, {score:+.2f}, is {place} this text's neutral band, {lower:+.2f} to {upper:+.2f}."
     if (lower, upper) == (head.rules.lower, head.rules.upper):
         return said
-    usual, moved = f"{head.rules.lower:+.2f} to {head.rules.upper:+.2f}", "narrows" if subjectivity > 0 else "widens"
-    return f"{said} Its subjectivity, {subjectivity:.2f}, {moved} that from {usual}."
+    if lower == upper:
+        closed = f"Its subjectivity, {subjectivity:.2f}, closes the neutral band, which is usually {usual}."
+        return f"{verdict}: the sign of the score, {score:+.2f}, decides. {closed}"
+    moved = "narrower" if subjectivity > 0 else "wider"
+    return f"{said} Its subjectivity, {subjectivity:.2f}, makes that {moved} than the usual {usual}."
 
 
 def spans(classifier: Classifier, text: str) -> list[Span]:

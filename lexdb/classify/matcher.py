@@ -29,6 +29,7 @@ NODE, LENGTH, INSIDE_CUE, PHRASE_START, PHRASE_LENGTHS, NOTABLE = range(6)
 UNIT_COLUMNS = 6
 MOST_BRIDGES = 4  # in one negator's scope
 REPEAT_WINDOW = 8  # words. Further apart, as in a long review, a word says its thing anew
+REFRAIN_WEIGHT = 0.05
 USUAL_LENGTH, LEAST_LENGTH = 16, 2  # words; a text of the usual length has weight 1
 
 
@@ -208,18 +209,20 @@ def contribution(value: float, intensity: float, negated: bool, rules: Any) -> f
 
 @step
 def weigh_repeats(words: Words, matches: Matches, first: int, stop: int, rules: Any) -> int:
-    """Each repeat of an entry weighs less than the one just before it. Returns how many words were repeats."""
-    repeated = 0
+    """Each repeat of an entry weighs less than the one just before it. Returns how many words only repeat others."""
+    repeated = counted_to = 0
     for match in range(first, stop):
         start, earlier = matches.starts[match], match - 1
         matches.weights[match] = 1.0
         while rules.repetition < 1 and earlier >= first and start - matches.stops[earlier] <= REPEAT_WINDOW:
-            if (
-                matches.entries[earlier] == matches.entries[match]
-                and matches.negated[earlier] == matches.negated[match]
-            ):
+            same = matches.entries[earlier] == matches.entries[match]
+            if same and matches.negated[earlier] == matches.negated[match]:
                 matches.weights[match] = matches.weights[earlier] * rules.repetition
-                repeated += 0 if words.flags[start] & SYMBOL else matches.stops[match] - start
+                # In a refrain the words between are repeats too, or they would dilute it to nothing.
+                begins = matches.stops[earlier] if matches.weights[match] < REFRAIN_WEIGHT else start
+                for at in range(max(begins, counted_to), matches.stops[match]):
+                    repeated += not words.flags[at] & SYMBOL
+                counted_to = matches.stops[match]
                 break
             earlier -= 1
     return repeated

@@ -1,5 +1,6 @@
 """The command line: it parses and prints, and the API does the rest."""
 
+import faulthandler
 import gc
 import logging
 import os
@@ -11,6 +12,8 @@ from typing import TextIO
 from lexdb.cli.app import app
 from lexdb.errors import LexdbError, harmless
 from lexdb.progress import log
+
+GRACE_SECONDS = 10.0
 
 
 class _ToStderr(logging.Handler):
@@ -27,7 +30,7 @@ def main() -> None:
     gc.set_threshold(200_000)
     log.addHandler(_ToStderr())
     log.setLevel(logging.INFO)
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # so that scratch files are removed
+    signal.signal(signal.SIGTERM, _stop)
     try:
         app(prog_name="lexdb")
     except LexdbError as error:
@@ -43,6 +46,13 @@ def main() -> None:
         sys.exit(0 if isinstance(error, BrokenPipeError) else 1)
     finally:
         gc.freeze()
+
+
+def _stop(*_: object) -> None:
+    """Unwind, so that scratch files are removed. That can deadlock in a library, so a watchdog ends what is left."""
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    faulthandler.dump_traceback_later(GRACE_SECONDS, exit=True, file=os.open(os.devnull, os.O_WRONLY))
+    sys.exit(143)
 
 
 def _silence(stream: TextIO) -> None:

@@ -27,6 +27,8 @@ MOST_TOKENS = 512
 class Teacher:
     def __init__(self, model: str, label_map: Mapping[str, str], threads: int) -> None:
         folder = Path(model).expanduser()
+        if model.startswith((".", "/", "~")) and not folder.is_dir():
+            raise LexdbError(f"--model {quoted(model, 200)}: no such folder")
         self._tokenizer, self._model = _load(str(folder) if folder.is_dir() else model)
         self._classes = _class_matrix(list(self._model.config.id2label.values()), label_map)
         # A model that was trained again, or is mapped in another way, is another coder.
@@ -84,7 +86,8 @@ def _load(model: str) -> tuple[Any, Any]:
 def _class_matrix(names: list[str], label_map: Mapping[str, str]) -> Array:
     """The model's classes by ours. Several of its may be one of ours, and one mapped to `none` is left out."""
     ours = [(USUAL_LABELS | dict(label_map)).get(plain_label(name)) for name in names]
-    if None in ours or not {"negative", "positive"} <= set(ours):
+    is_stray = not set(label_map) <= set(map(plain_label, names))
+    if is_stray or None in ours or not {"negative", "positive"} <= set(ours):
         raise LexdbError(
             f"the model's classes are {listed(names, 30)}. Say what each means, with a negative and a positive among "
             f"them: --label-map '{names[0]}=negative,…,{names[-1]}=positive'"

@@ -14,9 +14,10 @@ _EMOJI = r"(?:[\p{Extended_Pictographic}\p{So}\p{Emoji_Modifier}\x{200D}\x{FE0F}
 
 @functools.cache
 def _sentence() -> str:
-    """A stop ends a sentence only before a space, and not after a title or an initial. Emoji after it stay with it."""
+    """A stop ends a sentence only before a space, and not after a title, initial or list number. Emoji stay with it."""
     titles = "|".join(pl.escape_regex(it) for code in profiles() for it in word_list(code, "abbreviations"))
-    inside = rf"\b(?:(?i:{titles})|(?:[A-HJ-Z]|[A-Za-z]\.[A-Za-z]))\.|[^.!?…؟۔\n]|{_STOPS}+[^\s.!?…؟۔\"'”’)\]]"
+    abbreviated = rf"(?m:^ *\d\d?\.)|\b(?:(?i:{titles})|(?:[A-HJ-Z]|[A-Za-z]\.[A-Za-z]))\."
+    inside = rf"{abbreviated}|[^.!?…؟۔\n]|{_STOPS}+[^\s.!?…؟۔\"'”’)\]]"
     return rf"(?:{inside})+(?:{_STOPS}+[\"'”’)\]]*(?: *{_EMOJI})*)?"
 
 

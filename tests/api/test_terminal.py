@@ -117,3 +117,20 @@ def test_shell_completion(db, line, offered):
     stores.lexicon(db, {"good": 1})
     words = {"COMP_WORDS": line, "COMP_CWORD": str(line.count(" "))}
     assert printed(_LEXDB_COMPLETE="complete_bash", **words).split() == offered
+
+
+def test_sigterm_ends_a_command_that_is_stuck_while_it_unwinds():
+    code = """
+import signal, threading, lexdb.cli as cli
+
+def stuck(**_):
+    try:
+        signal.raise_signal(signal.SIGTERM)
+    finally:
+        threading.Event().wait()
+
+cli.app, cli.GRACE_SECONDS = stuck, 0.1
+cli.main()
+"""
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, timeout=60, check=False)
+    assert (done.returncode, done.stderr) == (1, b"")

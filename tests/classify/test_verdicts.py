@@ -52,6 +52,7 @@ def test_the_report_has_a_reliability_plot_and_reasons(db):
         ["See https://example.com/a.b for more.", 'She said "never again."', "Bye"],
         ["Lovely room. 😍", "Awful food..."],
         ["الأكل رائع؟", "الخدمة سيئة"],
+        ["1. Great food.", "Bad service"],
         ["!!!"],
     ],
 )

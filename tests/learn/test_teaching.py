@@ -102,6 +102,10 @@ def test_a_folder_whose_classes_have_no_meaning_is_a_question(db, model):
     db.ingest(pl.DataFrame({"text": ["What a wonderful day"]}), corpus="t")
     with pytest.raises(lexdb.LexdbError, match="--label-map 'LABEL_0=negative"):
         db.label(corpus="t", model="mine")
+    with pytest.raises(lexdb.LexdbError, match="classes are 'NEGATIVE'"):
+        db.label(corpus="t", model=model, label_map="LABEL_0=negative")
+    with pytest.raises(lexdb.LexdbError, match="no such folder"):
+        db.label(corpus="t", model="./missing")
     assert (
         db.label(corpus="t", model="mine", label_map="LABEL_0=negative,LABEL_1=positive")["label"].item() == "positive"
     )

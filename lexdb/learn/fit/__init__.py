@@ -70,7 +70,9 @@ def build_fit(job: Job, parameters: FitParameters) -> Built[FitParameters]:
         f"Fitted to {texts:,} texts of {corpus}, with {f'the labels of {model}' if model else 'their own labels'}"
         for corpus, model, texts in sets.select("corpus", "model", "texts").rows()
     ]
-    credits = [f"Fitted to texts labelled by the model {model}" for model in sets["model"] if model]
+    credits = [
+        f"Corpus {it['corpus']} was labelled by the model {it['model']}" for it in sets.to_dicts() if it["model"]
+    ]
     return Built(snapshot, replace(parameters, min_frequency=floor), ngrams.evidence, summary, credits)
 
 

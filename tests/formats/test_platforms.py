@@ -43,6 +43,11 @@ PRIVATE = {
     "statuses.json": json.dumps([status(text, visibility) for visibility, text in VISIBILITIES.items()]),
     "statuses.csv": "visibility,spoiler_text,content\n"
     + "".join(f"{a},,<p>{b}</p>\n" for a, b in VISIBILITIES.items()),
+    "trimmed.csv": "visibility,content\n" + "".join(f"{a},{b}\n" for a, b in VISIBILITIES.items()),
+    "by-columns.json": pd.DataFrame([status(text, it) for it, text in VISIBILITIES.items()]).to_json(),
+    "quotes.jsonl": lines(
+        *(status(text, "public") | {"quote": {"quoted_status": status(text, it)}} for it, text in VISIBILITIES.items())
+    ),
     "result.json": json.dumps({"chats": {"list": [chat(*it) for it in CHATS.items()]}}, indent=1),
 }
 
@@ -233,3 +238,36 @@ def test_a_pandas_frame_as_a_workbook_gives_it(db):
     assert stored == [("a", "good"), ("b", "2024"), ("c", None), ("d", "cut \ufffd"), (None, "lone")]
     with pytest.raises(LexdbError, match="the frame: it holds no rows"):
         db.ingest(frame[:0], "c")
+
+
+HELD = [{"id": it, "status": status(text, it)} for it, text in VISIBILITIES.items()]
+THREADS = [{"snippet": {"isPublic": text != "x", "text": text}} for text in VISIBILITIES.values()]
+
+
+@pytest.mark.parametrize("kind", [pl.DataFrame, pd.DataFrame, pd.json_normalize, json.dumps])
+@pytest.mark.parametrize(("records", "path"), [(HELD, "status.content"), (THREADS, "snippet.text"), (NOTES, "content")])
+def test_private_posts_stay_out_wherever_they_are_held(db, kind, records, path):
+    source = kind(records)
+    if isinstance(source, str):
+        Path("held.json").write_text(source)
+    db.ingest("held.json" if isinstance(source, str) else source, "c", text_column=path)
+    texts = db.sql("SELECT text FROM tweets ORDER BY tweet_id")["text"]
+    assert texts.str.replace_all("</?p>", "").to_list() == ["a", "b"]
+
+
+@pytest.mark.parametrize("kind", [pd.DataFrame, pd.json_normalize])
+def test_a_frame_of_tweets_has_their_whole_texts(db, kind):
+    db.ingest(kind([TWEET | {"extended_tweet": {"full_text": "good and long"}}, TWEET | {"id_str": "2"}]), "c")
+    assert db.sql("SELECT text FROM tweets ORDER BY tweet_id")["text"].to_list() == ["good and long", "good"]
+
+
+def test_ids_that_floats_have_rounded_are_refused(db):
+    with pytest.raises(LexdbError, match="lost their last digits"):
+        db.ingest(pd.DataFrame({"id": [1742000000000000001, None], "text": ["good", "bad"]}), "c")
+
+
+def test_reddits_listings(read):
+    comments = [{"id": body, "body": body, "subreddit": "a", "created_utc": 1.7e9} for body in ("good", "[removed]")]
+    children = [*({"kind": "t1", "data": it} for it in comments), {"kind": "more", "data": {"children": ["z"]}}]
+    found = read("listing.json", json.dumps({"kind": "Listing", "data": {"children": children}}))
+    assert (found["text"], found.skipped) == (["good"], {"delete": 1, "notice": 1})

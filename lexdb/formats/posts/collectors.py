@@ -5,20 +5,26 @@ from typing import NamedTuple
 
 import polars as pl
 
+from lexdb.formats.output.cells import flattened
 from lexdb.formats.posts.texts import from_html, is_removed, paragraphs, reddit_text
+from lexdb.formats.reading import Rows
 from lexdb.formats.tables.headers import plain_name
 
 # Plain names.
 _REDDIT = {"subreddit", "commsnum", "numcomments", "upvoteratio", "selftext"}
 _MASTODON = {"spoilertext", "reblog", "reblogscount", "accountacct", "inreplytoaccountid"}
 _TWARC = {"referencedtweetsretweetedid", "twarcversion"}
+_HOLDERS = {"reblog", "quote", "status", "laststatus", "snippet"}
+
+_HIDDEN = "(?:private|direct|limited)"
+# In JSON, or as Python prints a dict into a CSV's cell.
+_HOLDS_PRIVATE = rf"""["']visibility["']:\s*["']{_HIDDEN}["']|["']isPublic["']:\s*[Ff]alse"""
 
 
 class Collector(NamedTuple):
     text: Callable[[pl.Expr], pl.Expr] | None = None
     joined: str | None = None  # the column that is read before the text
     removed: pl.Expr | None = None
-    private: pl.Expr | None = None
 
 
 def find_collector(names: list[str], text: str, chosen: bool) -> Collector:
@@ -39,6 +45,31 @@ def find_collector(names: list[str], text: str, chosen: bool) -> Collector:
     if _REDDIT & named.keys() and main in ("body", "selftext"):
         return Collector(lambda it: reddit_text(head, it), joined, is_removed(head, cell(main)))
     if "visibility" in named and _MASTODON & named.keys():
-        private = cell("visibility").str.contains("(?i)private|direct|limited")
-        return Collector(lambda it: paragraphs(head, from_html(it) if main == "content" else it), joined, None, private)
+        return Collector(lambda it: paragraphs(head, from_html(it) if main == "content" else it), joined)
+    if "extendedtweetfulltext" in named and main == "text" and not chosen:
+        return Collector(lambda it: cell("extendedtweetfulltext").replace("", None).fill_null(it))
     return Collector()
+
+
+def private_rows(rows: Rows) -> pl.Series:
+    """The rows that are a private post or hold one, whatever else the table has."""
+    found = pl.repeat(False, len(rows.frame), eager=True)
+    named = {plain_name(column.name): column for column in rows.frame}
+    for name, column in named.items():
+        if name.endswith(("visibility", "ispublic")):
+            pattern = "(?i)^(?:false|0)$" if name.endswith("ispublic") else rf"(?i)^\s*{_HIDDEN}\s*$"
+        elif (
+            column.dtype.is_nested()
+            or name in _HOLDERS
+            or (column.name in rows.nested and rows.nested[column.name].any())
+        ):
+            pattern = _HOLDS_PRIVATE
+        else:
+            continue
+        found |= flattened(column).cast(pl.String).str.contains(pattern).fill_null(False)
+    if "attributedto" in named and (
+        lists := [flattened(named[it]).cast(pl.String) for it in ("to", "cc") if it in named]
+    ):
+        audience = pl.select(pl.concat_str(lists, ignore_nulls=True)).to_series()
+        found |= (audience != "") & ~audience.str.contains(r"\bPublic\b")
+    return found

@@ -118,6 +118,7 @@ _V2_TEXT = ("note_tweet.text", "text")
 _WEB_TEXT = ("note_tweet.note_tweet_results.result.text", "legacy.full_text")
 _WEB_ORIGINAL = ("legacy.retweeted_status_result.result.", "legacy.retweeted_status_result.result.tweet.")
 _ACTIVITIES = {"Announce": "boost", "Update": "edit"} | {it: it.lower() for it in ("Like", "Delete", "Follow", "Undo")}
+_STATUSES = ("", "quote.", "quote.quoted_status.")
 _JETSTREAM_2 = "network.bsky.jetstream."
 
 TWITTER_V2 = Post(
@@ -185,6 +186,9 @@ SHAPES: tuple[Post | Page, ...] = (
         author=at("author"),
         skip=_if(is_removed(at("title"), at("body", "selftext")), "delete"),
     ),
+    Page('"Listing"', (at("kind") == "Listing") & is_list("data.children"), ("data.children",)),  # Reddit's API
+    Page('"t[13]"', at("kind").is_in(["t1", "t3"]) & has("data.subreddit"), ("data",)),
+    Page('"more"', (at("kind") == "more") & has("data.children"), ("data",), skip=pl.lit("notice")),
     Page('"source_platform"', has("source_platform") & has("item_id") & has("data"), ("data",)),  # Zeeschuimer
     Post(  # X's own web client, as Zeeschuimer and 4CAT keep it
         '"legacy"',
@@ -224,7 +228,7 @@ SHAPES: tuple[Post | Page, ...] = (
         author=at("account.acct"),
         lang=at("language"),
         skip=_if(raw("reblog").str.starts_with('{"'), "boost"),
-        private=~at("visibility").is_in(["public", "unlisted"]),
+        private=pl.any_horizontal(~at(it + "visibility").is_in(["public", "unlisted"]) for it in _STATUSES),
     ),
     _note(
         '"actor"',

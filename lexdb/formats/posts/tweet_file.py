@@ -9,6 +9,7 @@ import polars as pl
 from lexdb.classify.scoring import language_codes
 from lexdb.errors import quoted
 from lexdb.formats.output.cells import flattened
+from lexdb.formats.posts.collectors import private_rows
 from lexdb.formats.posts.columns import ColumnFinder, Columns, is_name, tweet_hints
 from lexdb.formats.posts.labels import LABEL_NAMES, read_labels
 from lexdb.formats.posts.long_posts import completed
@@ -55,7 +56,7 @@ class TweetFile:
         )
         finder, names, columns = ColumnFinder(self.source, options), None, Columns("text")
         for rows in batches:
-            rows = replace(rows, frame=_with_fields(rows.frame, named))
+            rows = replace(rows, frame=_with_fields(rows.frame, [*named, "extended_tweet.full_text"]))
             if not len(rows.frame):
                 self._checked(rows)
             if rows.frame.width and (len(rows.frame) or not names):
@@ -80,11 +81,10 @@ class TweetFile:
         return functools.partial(completed, self.source, notes=pl.concat(frames, how="diagonal")) if frames else None
 
     def _posts_only(self, rows: Rows, columns: Columns) -> Rows:
-        private = None if self._options.private else columns.collector.private
-        for unwanted, reason in ((columns.collector.removed, "delete"), (private, "private")):
-            if unwanted is not None:
-                rows = rows.skipping(rows.frame.select(unwanted.fill_null(False)).to_series(), reason)
-        return rows
+        if columns.collector.removed is not None:
+            rows = rows.skipping(rows.frame.select(columns.collector.removed.fill_null(False)).to_series(), "delete")
+        private = None if self._options.private else private_rows(rows)
+        return rows.skipping(private, "private") if private is not None and private.any() else rows
 
     def _texts_only(self, rows: Rows, columns: Columns) -> Rows:
         texts = rows.frame[columns.text]
@@ -120,6 +120,11 @@ class TweetFile:
                 clock = without_blanks(flattened(frame[columns.clock])).fill_null("")
                 values = without_blanks(values).str.replace(MIDNIGHT, "") + " " + clock
             created_at, time_faults = times.read(values, rows.lines)
+        if columns.id and frame[columns.id].dtype.is_float() and (frame[columns.id].fill_nan(None) > 2**53).any():
+            raise self.source.error(
+                f"column {quoted(columns.id)} holds ids as floats, which have lost their last digits. "
+                "Read them again as text, or use --id-column none"
+            )
         extra = nothing if rows.extra is None else rows.extra
         stored = {
             "id": _ids(frame[columns.id]) if columns.id else nothing,

@@ -39,6 +39,7 @@ ANY_MARK = "|".join(shape.mark for shape in SHAPES)
 POST_COLUMNS = ("id", "created_at", "author", "lang", "text")
 _WRAPPERS = ("data", "items", "results", "records", "rows", "entries", "tweets", "posts", "comments", "messages")
 _EMPTY_PAGE = ["data", "meta", "errors", "includes", "__twarc"]
+_BY_COLUMNS = re.compile(r'\s*\{\s*"[^"]*":\s*\{\s*"\d+":')  # has a platform's keys, but is a whole table
 _MISSHAPEN = "not a JSON object, or not laid out as its platform's records are"
 _FOUND = {"row": pl.UInt32, "skip": pl.String, "fault": pl.String, "kept": pl.String}
 _RECORD, _LONE_KEY = raw(WHOLE), pl.col("keys").list.len() == 1
@@ -59,6 +60,7 @@ class Search:
         paths = paths or {name: name for name in self.named}
         left, parts = records.to_frame("json").with_row_index("row"), []
         shapes = SHAPES if any(it.str.contains(ANY_MARK).any() for it in (records[:1], records)) else ()
+        shapes = () if len(records) == 1 and _BY_COLUMNS.match(records[0] or "") else shapes
         for shape in [of._replace(mark="", known=_RECORD.str.starts_with("{"))] if of else shapes:
             if left.is_empty():
                 break

@@ -140,6 +140,13 @@ def test_scores_are_the_local_engines_in_order(spark, db, files, tmp_path, caplo
     assert_frame_equal(spread, local, check_exact=True)
 
 
+def test_sentences_and_probabilities_are_the_local_engines(spark, db):
+    pl.DataFrame({"id": ["a", "b"], "text": ["Lovely room. Awful food.", None]}).write_parquet("two.parquet")
+    score = functools.partial(db.score, "two.parquet", sentences=True, probabilities=True)
+    assert len(score()) == 3
+    assert_frame_equal(score(engine="spark"), score(), check_exact=True)
+
+
 def test_many_batches_are_scored_and_keep_their_order(spark, db):
     count = 120_000  # three batches of Parquet, and two blocks of JSON Lines
     rows = pl.select(id=pl.int_range(count).cast(pl.String), text=pl.format("a good day, {}", pl.int_range(count)))

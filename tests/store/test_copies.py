@@ -156,7 +156,8 @@ def test_a_spark_partition_learns_from_the_rows_that_ingest_gives(db, seed):
         sql.connection.execute(str(sa.schema.CreateTable(schema.tweets)))
         for step in ("match_copies", "add_tweets"):
             sql.execute(f"ingest/{step}", parts=["staged.parquet"], corpus="c", source_id=1, first_id=1, overrule=False)
-        spread = sql.frame("corpus/learnable", **inputs)
+        unlabelled = pl.DataFrame(schema={"corpus": pl.String, "tweet_id": pl.Int64, "label": pl.String})
+        spread = sql.frame("corpus/learnable", model_labels=unlabelled, **inputs)
     assert spread.sort("text", "label").equals(local.sort("text", "label"))
     assert db.sql("SELECT count(*) FROM shared_rows").item() > 0
 

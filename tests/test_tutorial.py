@@ -32,6 +32,8 @@ def test_the_tutorial_runs_and_says_what_happens(db, release):
     assert gain["difference_low"] <= 0 <= gain["difference_high"]
     assert db.diff("en", "guessed@1")["changes"].is_empty()
     word, phrase, sign = MENDED[release]
+    if release == "today":
+        assert "\ncomfort,0." in printed["""lexdb explain "My Comfort seat doesn't recline" --lexicon brand"""]
     mended = db.lexicon("brand").explain(f"The {word} by the {phrase}")
     assert mended.filter(pl.col("term").str.contains(word))["value"].sign().to_list() == [sign, 0]
     assert db.evaluate("late", "brand@1", errors=True)["term"][0] == "comfort"
@@ -40,3 +42,13 @@ def test_the_tutorial_runs_and_says_what_happens(db, release):
     assert re.search(r"Bluefinch</bdi> scores <b>[\d.]+ higher", Path("report.html").read_text("utf-8"))
     assert set(pl.read_csv("scored.csv")["sentiment_lexicon"]) == {"brand@2"}
     assert db.import_("brand.csv", "copy").content_hash in printed["lexdb show brand"]
+
+
+@pytest.mark.xfail(strict=True, raises=AssertionError, reason="adapting to these labels loses 0.012")
+def test_the_tutorials_labels_improve_on_the_built_in(db):
+    db.ingest(stores.EXAMPLES / "tweets.csv", corpus="tweets")
+    for name, side in (("early", "<"), ("late", ">=")):
+        rows = f"SELECT id, label, text FROM tweets WHERE corpus = 'tweets' AND created_at {side} '2026-03-20'"
+        db.ingest(db.sql(rows), corpus=name)
+    db.build("brand", "early")
+    assert db.evaluate("late", ["en", "brand@1"])["difference"][1] > 0

@@ -198,6 +198,15 @@ def test_any_other_scale_with_no_negative_side_is_a_question(db, content):
     assert db.import_("e.csv", "again").content_hash == db.lexicon("l").content_hash
 
 
+@pytest.mark.parametrize("rest", ["\t0.5\t[1, 2]", "\t12\t30", ""])
+def test_a_published_layout_of_bare_numbers_does_not_vouch_for_its_scale(db, rest):
+    least, most, middle = (0.1, 0.9, 0.5) if rest else (1, 9, 5)
+    Path("afinn-like.txt").write_text(f"awful\t{least}{rest}\nlovely\t{most}{rest}\n")
+    with pytest.raises(LexdbError, match=f"its values run from {least} to {most}.*--middle"):
+        db.import_("afinn-like.txt", "l")
+    assert values(db.import_("afinn-like.txt", "l", middle=middle))["awful"] == least - middle
+
+
 def test_sentiwordnet_weighs_a_words_senses(db):
     shipped = values(db.import_(EXPORTS / "sentiwordnet_shape.txt", "l"))
     assert shipped == {"lovely": 0.75, "charming": 0.75, "awful": -0.875, "grim": -0.5}

@@ -35,14 +35,14 @@ def read_entries(
     if not source.rereadable:
         raise source.error("a lexicon must be a file, not a pipe")
     kind = options.input_format or FORMATS.get(source.suffix)
-    written, published = None, False
+    written, published, sided = None, False, False
     if kind not in ("parquet", "xlsx", "csv") and term_column is None and value_column is None:
         data = source.whole(source.blocks(options.encoding), "save it as CSV")
         refuse_binary(source, data)
         if kind == "json" or (kind is None and re.match(rb'\s*\{\s*"', data)):
             written = _json_map(source, data)
         else:
-            written = read_published(source, data)
+            written, sided = read_published(source, data)
             published = written is not None
     if written is None:
         table = _table(source, replace(options, input_format=kind or "tsv"), term_column, value_column)
@@ -64,7 +64,7 @@ def read_entries(
         *MEMBERSHIPS,
         "origin",
         published=published,
-        middle=pl.lit(_middle(source, table, numbers["value"], published), pl.Float64),
+        middle=pl.lit(_middle(source, table, numbers["value"], sided), pl.Float64),
     )
 
 
@@ -77,13 +77,13 @@ def parse_value(text: str | None) -> float | None:
     return value if value is not None and abs(value) <= MOST_VALUE else None
 
 
-def _middle(source: Source, table: pl.DataFrame, values: pl.Series, published: bool) -> float | None:
+def _middle(source: Source, table: pl.DataFrame, values: pl.Series, sided: bool) -> float | None:
     """The value that is neutral, where the file shows it."""
     if ("dominance" in table or _is_nrc_vad(source)) and values.is_between(0, 1).all():
         return 0.5
     in_words = not table["value"].str.contains(r"\d").any()
     is_own = "origin" in table and "subjectivity" in table
-    return 0 if published or in_words or is_own or "polarity" in table or (values < 0).any() else None
+    return 0 if sided or in_words or is_own or "polarity" in table or (values < 0).any() else None
 
 
 def _is_nrc_vad(source: Source) -> bool:

@@ -25,21 +25,19 @@ _PREAMBLE_LINES = 60
 _LIU_LATIN_1_WORD = b"\nna\xefve"  # the one word that makes Bing Liu's negative list Latin-1
 
 
-def read_published(source: Source, data: bytes) -> list[Written] | None:
-    """The entries, if the file is in a published layout."""
+def read_published(source: Source, data: bytes) -> tuple[list[Written] | None, bool]:
+    """The entries, if the file is in a published layout, and whether that layout says which side each is on."""
     if data.startswith(b";;;") and _LIU_LATIN_1_WORD in data:
         data = data.decode("latin-1").encode()
     lines = [(number, line.rstrip()) for number, line in enumerate(decoded_lines(data), 1) if line.strip()]
     layout = _layout(source, lines)
     if layout is None:
-        return None
+        return None, False
     for number, line in lines:
         if is_damaged(line):
             raise source.error(NOT_UTF8, number)
-    read = {"mpqa": _mpqa, "emolex": _emolex, "sentiwordnet": _sentiwordnet, "word-list": _word_list}.get(
-        layout, _tabbed
-    )
-    return list(read(source, lines))
+    sided = {"mpqa": _mpqa, "emolex": _emolex, "sentiwordnet": _sentiwordnet, "word-list": _word_list}
+    return list(sided.get(layout, _tabbed)(source, lines)), layout in sided
 
 
 def _layout(source: Source, lines: Lines) -> str | None:

@@ -75,6 +75,23 @@ labels = _table(
     model_labelled=(sa.Boolean, "Whether a model gave it"),
     **_CREATED,
 )
+samples = _table(
+    "samples",
+    "One row for each draw and drawn tweet",
+    **_CORPUS,
+    tweet_id=(Count, "The tweet"),
+    draw=(Small, "The draw's number in this corpus"),
+    purpose=(Text, "estimate or learn"),
+    position=(Count, "Its place in the order of labelling"),
+    stratified_by=(Text, "The draw's --by"),
+    stratum=(Text, "The tweet's value of that"),
+    first_tweet_id=(Count, "The first of the stratum's tweets that had this chance"),
+    last_tweet_id=(Count, "The last of them"),
+    chance=(Real, "Its chance in this draw, if no earlier one took it; NULL for learn"),
+    met_before=(sa.Boolean, "Whether it already had a label, or was drawn for learning"),
+    random_state=(Count, "The draw's --random-state"),
+    **_CREATED,
+)
 shared_rows = _table(
     "shared_rows",
     "One row for each file and tweet, once a second file has held the tweet",

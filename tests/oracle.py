@@ -143,6 +143,7 @@ def weights(matches, tokens, rules):
 
 def score_sentence(tokens, entries, language, rules):
     cues = {*language.negators, *language.false_negators, *language.contrasts, *language.intensifiers}
+    cues |= {*language.trailing_negators}
     bridges = {*language.stopwords, *language.bridges, *" ".join(language.intensifiers).split()}
     units = longest_units(tokens, entries, cues)
 
@@ -176,19 +177,37 @@ def score_sentence(tokens, entries, language, rules):
             words not in entries or (before_entry and entries.get(units[index + 1][2], 0) != 0)
         )
 
-    def reaches(negator, passed):
+    def reaches(negator, passed, word):
+        if {*passed, word} & {*language.conjunctions}:
+            return False
         if last_cue(units[negator][2]) == "or not":
             return all(word in language.intensifiers for word in passed) and len(passed) < 5
         free = {*language.stopwords, *language.bridges, *language.intensifiers} if rules.bridging else ()
         counted = [word for word in passed if word not in free]
         return len(counted) < rules.negation_scope and len(passed) < rules.negation_scope + 4
 
+    def reaches_unit(first, second):
+        *passed, word = (token.text for token in tokens[units[first][1] : units[second][0] + 1])
+        return reaches(first, passed, word)
+
+    def is_verb(index):
+        words = units[index][2]
+        return entries.get(words) and {*words.split()} & {*language.finite_verbs} and not {*words.split()} & cues
+
+    def negated_from_behind(index):
+        for later in range(index + 1, len(units)) if is_verb(index) else ():
+            if is_verb(later) or turns_before(later) or not same_clause(index, later):
+                return False
+            if units[later][2] in language.trailing_negators:
+                return reaches_unit(index, later)
+        return False
+
     def negator_of(index):
         for earlier in reversed(range(index)):
             if turns_before(earlier + 1) or turns_after(earlier) or not same_clause(earlier, index):
                 return None
             if negates(units[earlier][2]):
-                in_scope = reaches(earlier, [token.text for token in tokens[units[earlier][1] : units[index][0]]])
+                in_scope = reaches_unit(earlier, index)
                 return earlier if in_scope and is_word(index) and not negates(units[index][2]) else None
         return None
 
@@ -209,7 +228,7 @@ def score_sentence(tokens, entries, language, rules):
             intensity *= rules.contrast_before if index < contrasts[-1] else rules.contrast_after
         value = entries[units[index][2]]
         start, stop, words = units[index]
-        negated, contribution = negator_of(index) is not None, value * intensity
+        negated, contribution = negator_of(index) is not None or negated_from_behind(index), value * intensity
         if negated:
             scale = rules.negation_scale * (rules.negated_negative if value < 0 else 1)
             contribution = scale * contribution - rules.negation_shift * ((value > 0) - (value < 0))

@@ -36,6 +36,7 @@ def edit(
     remove: Names = (),
     from_: Paths | None = None,
     negator: Names = (),
+    trailing_negator: Names = (),
     contrast: Names = (),
     intensifier: Values | None = None,
     trailing_intensifier: Values | None = None,
@@ -52,7 +53,8 @@ def edit(
     sources = find_sources(from_) if from_ else []
     reading = ReadOptions(encoding=encoding, separator=separator, sheet=sheet)
     cues = {
-        **{"negators": as_names(negator), "contrasts": as_names(contrast), "stopwords": as_names(stopword)},
+        **{"negators": as_names(negator), "trailing_negators": as_names(trailing_negator)},
+        **{"contrasts": as_names(contrast), "stopwords": as_names(stopword)},
         **{"intensifiers": dict(intensifier or {}), "trailing_intensifiers": dict(trailing_intensifier or {})},
     }
     asked = {

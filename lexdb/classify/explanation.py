@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from lexdb.classify.classifier import Classifier
-from lexdb.classify.phrases import CONTRAST, INTENSIFIER, NEGATOR, TRAILING_INTENSIFIER
+from lexdb.classify.phrases import CONTRAST, INTENSIFIER, NEGATOR, TRAILING_INTENSIFIER, TRAILING_NEGATOR
 from lexdb.errors import LexdbError
 from lexdb.model.classes import LABELS, NEGATIVE, NEUTRAL, NO_CLASS, POSITIVE
 from lexdb.text.scanner import Utf8, without_surrogates
@@ -17,7 +17,7 @@ from lexdb.text.tokens import ENDS_CLAUSE, SYMBOL
 class Span(NamedTuple):
     text: str
     part: str  # of a match, "positive", "negative" or "neutral"; else "intensifier", "negator", "contrast" or ""
-    negated: bool  # between a negator and the last match that it negates
+    negated: bool  # between a negator and the furthest match that it negates
 
 
 def explain(classifier: Classifier, text: str) -> pl.DataFrame:
@@ -77,14 +77,21 @@ def spans(classifier: Classifier, text: str) -> list[Span]:
         marks[starts[first] : stops[last]] = [value] * (stops[last] - starts[first])  # type: ignore[list-item]
 
     ends_clause, is_symbol = (words.flags & ENDS_CLAUSE) != 0, (words.flags & SYMBOL) != 0
-    negators = np.flatnonzero(roles & NEGATOR)
+    clauses = np.cumsum(ends_clause) - ends_clause
+    negators, trailing = np.flatnonzero(roles & NEGATOR), np.flatnonzero(roles & TRAILING_NEGATOR)
     for start, stop, is_negated in zip(matches.starts, matches.stops, matches.negated, strict=True):
         if is_negated:
-            first = last = negators[np.searchsorted(negators, start) - 1]
-            while first and roles[first - 1] & NEGATOR and not ends_clause[first - 1]:
+            before, after = negators[negators < start][-1:], trailing[trailing >= stop][:1]
+            near = [at for at in (*before, *after) if clauses[at] == clauses[start]]
+            at = min(near, key=lambda at: max(start - at, at - stop + 1))
+            role = NEGATOR if at < start else TRAILING_NEGATOR
+            first = last = at
+            while first and roles[first - 1] & role and not ends_clause[first - 1]:
                 first -= 1
+            while at >= stop and not ends_clause[last] and roles[last + 1] & role:
+                last += 1
             mark(parts, first, last, "negator")
-            mark(negated, first, stop - 1, True)
+            mark(negated, min(first, start), max(last, stop - 1), True)
         for step, at, role in ((-1, start - 1, INTENSIFIER), (1, stop, TRAILING_INTENSIFIER)):
             while (
                 0 <= at < len(roles) and roles[at] & role and not (is_symbol[start] or ends_clause[min(at, at - step)])

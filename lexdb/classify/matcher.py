@@ -5,15 +5,18 @@ from typing import Any, NamedTuple
 from lexdb.classify.phrases import (
     BRIDGE,
     CLOSING_CONTRAST,
+    CONJUNCTION,
     CONTRAST,
     CUE,
     ENTRY,
+    FINITE_VERB,
     HOLDS_CUE,
     INTENSIFIER,
     MEANINGFUL,
     NEGATOR,
     SHORT_NEGATOR,
     TRAILING_INTENSIFIER,
+    TRAILING_NEGATOR,
     VALUED,
     Phrases,
     next_node,
@@ -125,10 +128,12 @@ def valued_word_follows(words: Words, first: int, at: int, phrases: Phrases, uni
 
 @step
 def end_of_scope(words: Words, at: int, phrases: Phrases, role: int, rules: Any) -> int:
-    """Where the scope of the negator that ends at `at` does."""
+    """Where the scope of the negator that ends at `at` does; or how far after a verb its negator may stand."""
     left, free = (1, INTENSIFIER) if role & SHORT_NEGATOR else (rules.negation_scope, BRIDGE)
     furthest = at + left + MOST_BRIDGES
     while left and at < furthest and not words.flags[at - 1] & ENDS_CLAUSE:
+        if phrases.roles[words.ids[at]] & CONJUNCTION:
+            break
         left -= not phrases.roles[words.ids[at]] & free
         at += 1
     return at
@@ -155,7 +160,8 @@ def match_row(
 ) -> int:
     sentence, contrast = count, -1  # in the matches
     negator = -1  # the match of a negator that is also an entry: it counts only if it negates nothing
-    scope_end = boosted = boostable = -1  # in the words
+    verb = -1  # the match that a trailing negator would negate
+    scope_end = verb_end = boosted = boostable = -1  # in the words
     boost = 1.0
     for unit in range(list_notable(words, first, stop, phrases, units)):
         at = units[unit, NOTABLE]
@@ -165,7 +171,10 @@ def match_row(
             is_word = not words.flags[at] & SYMBOL
             boost = boost if at == boosted and is_word else 1.0
             if role & CONTRAST:
-                contrast, scope_end = count, -1
+                contrast, scope_end, verb_end = count, -1, -1
+            negates_verb = (role & TRAILING_NEGATOR) != 0 and at < verb_end
+            if negates_verb:
+                matches.negated[verb] = True
             trails = (role & TRAILING_INTENSIFIER) != 0 and at == boostable
             leads = (role & INTENSIFIER) != 0 and not trails
             if trails:
@@ -173,7 +182,7 @@ def match_row(
                 matches.intensities[count - 1], boostable = min(boosted_match, MOST_FACTOR), after
             elif leads and role & ENTRY:
                 leads = valued_word_follows(words, first, after, phrases, units)
-            if role & ENTRY and (role & HOLDS_CUE or not (trails or leads)):
+            if role & ENTRY and (role & HOLDS_CUE or not (trails or leads)) and not negates_verb:
                 negated = at < scope_end and is_word and not role & NEGATOR
                 if negated and negator >= 0 and role & VALUED:
                     matches.entries[negator] = -1
@@ -181,17 +190,19 @@ def match_row(
                 matches.entries[slot], matches.starts[slot], matches.stops[slot] = phrases.entries[node], at, after
                 matches.intensities[slot], matches.negated[slot] = boost, negated
                 count, boost = count + 1, 1.0
+                if role & FINITE_VERB and is_word:
+                    verb, verb_end = count - 1, end_of_scope(words, after, phrases, 0, rules)
                 boostable = after if is_word & ((role & VALUED) != 0) else -1
             if leads:
                 boost, boosted = min(boost * phrases.factors[node], MOST_FACTOR), after
             if role & CLOSING_CONTRAST:
-                contrast, scope_end = count, -1
+                contrast, scope_end, verb_end = count, -1, -1
             if role & NEGATOR:
                 scope_end = end_of_scope(words, after, phrases, role, rules)
                 negator = count - 1 if count > sentence and matches.starts[count - 1] == at else -1
         flags = words.flags[after - 1]
         if flags & ENDS_CLAUSE:
-            scope_end = boosted = boostable = -1
+            scope_end = verb_end = boosted = boostable = -1
             if flags & ENDS_SENTENCE:
                 count = sentence = close_sentence(matches, sentence, count, contrast, flags, rules)
                 contrast = -1

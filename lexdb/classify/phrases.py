@@ -26,10 +26,14 @@ FALSE_NEGATOR = 64  # holds a negator, and negates nothing
 CLOSING_CONTRAST = 128  # an entry that ends in a contrast word
 HOLDS_CUE = 256  # an entry that has its cue roles from its first or last words, and counts as well
 SHORT_NEGATOR = 512  # a false negator such as "or not", which still negates the very next word
-CONTINUES = 1024  # a longer phrase starts with these words
-BRIDGE = 2048  # a word that uses up none of a negator's scope
+TRAILING_NEGATOR = 1024
+CONTINUES = 2048  # a longer phrase starts with these words
+BRIDGE = 4096  # a word that uses up none of a negator's scope
+CONJUNCTION = 8192  # a word that ends it
+FINITE_VERB = 16384  # an entry that a trailing negator can negate
 MEANINGFUL = CONTINUES - 1
-CUE = NEGATOR | CONTRAST | INTENSIFIER | TRAILING_INTENSIFIER | FALSE_NEGATOR
+NEGATING = NEGATOR | TRAILING_NEGATOR
+CUE = NEGATING | CONTRAST | INTENSIFIER | TRAILING_INTENSIFIER | FALSE_NEGATOR
 
 
 class Phrases(NamedTuple):
@@ -60,6 +64,9 @@ def compile_phrases(snapshot: Snapshot) -> tuple[Vocabulary, Phrases]:
     cues = [(word, CONTRAST, 1.0) for word in language.contrasts]
     if rules.negation:
         cues += [(word, NEGATOR, 1.0) for word in language.negators]
+        cues += [(word, TRAILING_NEGATOR, 1.0) for word in language.trailing_negators]
+        cues += [(word, CONJUNCTION, 1.0) for word in language.conjunctions]
+        cues += [(word, FINITE_VERB, 1.0) for word in language.finite_verbs]
         cues += [(words, FALSE_NEGATOR, 1.0) for words in language.false_negators]
         cues += [
             (words, NEGATOR | SHORT_NEGATOR, 1.0) for words in language.false_negators if _may_join(words, language)
@@ -86,6 +93,8 @@ def compile_phrases(snapshot: Snapshot) -> tuple[Vocabulary, Phrases]:
         factors[node] = factor if role & (INTENSIFIER | TRAILING_INTENSIFIER) else factors[node]
     roles[0] = 0
     _lend_cues(vocabulary, nodes, bridges, roles, factors)
+    if language.trailing_negators:
+        _mark_verbs(vocabulary, nodes[: len(terms)], roles, any_entry=not language.finite_verbs)
     keys = np.array(list(edges), np.uint64)
     roles[keys >> np.uint64(32)] |= CONTINUES
     openings = np.zeros(PAIR_SLOTS, np.bool_)
@@ -121,10 +130,19 @@ def _lend_cues(vocabulary: Vocabulary, nodes: Array, bridges: list[str], roles: 
         lent = roles[first] & (CONTRAST | TRAILING_INTENSIFIER) | roles[last] & INTENSIFIER
         lent |= CLOSING_CONTRAST if roles[last] & CONTRAST else 0
         factors[node] = factors[last if lent & INTENSIFIER else first]
-        while len(words) > 1 and words[-1] in bridging and not roles[closing(words)] & (NEGATOR | FALSE_NEGATOR):
+        while len(words) > 1 and words[-1] in bridging and not roles[closing(words)] & (NEGATING | FALSE_NEGATOR):
             words = words[:-1]
-        lent |= roles[closing(words)] & (NEGATOR | SHORT_NEGATOR)
+        lent |= roles[closing(words)] & (NEGATING | SHORT_NEGATOR)
         roles[node] |= lent | HOLDS_CUE if lent else 0
+
+
+def _mark_verbs(vocabulary: Vocabulary, nodes: Array, roles: Array, any_entry: bool) -> None:
+    """A phrase is negated as its verb is, unless it holds a negator already."""
+    words = vocabulary.terms
+    held = np.bitwise_or.reduceat(np.append(roles[words.ids], np.uint16(0)), words.bounds[:-1])[: len(nodes)]
+    is_verb = ((held & FINITE_VERB != 0) | any_entry) & (held & NEGATING == 0) & (roles[nodes] & VALUED != 0)
+    roles &= ~np.uint16(FINITE_VERB)
+    roles[nodes[is_verb]] |= FINITE_VERB
 
 
 def _paths(vocabulary: Vocabulary) -> tuple[Array, dict[int, int]]:

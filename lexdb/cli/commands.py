@@ -117,11 +117,12 @@ COMMANDS = {
         repeated("remove", "Remove an entry.", "TERM"),
         repeated("from_", "Add or change a file's entries.", "FILE"),
         repeated("negator", "Add a negator.", "WORD"),
+        repeated("trailing_negator", "The same, for one that follows its entry.", "WORD"),
         repeated("contrast", 'Add a word that acts like "but".', "WORD"),
         pairs("intensifier", "Add or change one.", "WORD=FACTOR"),
         pairs("trailing_intensifier", "The same, for one that follows its entry.", "WORD=FACTOR"),
         repeated("stopword", "Add a stop word.", "WORD"),
-        repeated("remove_cue", "Take a word off those five lists.", "WORD"),
+        repeated("remove_cue", "Take a word off those six lists.", "WORD"),
         (flags.SET, flags.NEW_NAME, flags.NOTE, flags.ENCODING, flags.SEPARATOR, flags.SHEET, flags.DB),
     ),
     "diff": Command(

@@ -14,7 +14,7 @@ from lexdb.model.snapshot import MEMBERSHIPS, Snapshot
 from lexdb.text.language import MOST_FACTOR, Language
 from lexdb.text.scanner import Scanner, without_surrogates
 
-CUE_LISTS = ("negators", "contrasts", "intensifiers", "trailing_intensifiers", "stopwords")
+CUE_LISTS = ("negators", "trailing_negators", "contrasts", "intensifiers", "trailing_intensifiers", "stopwords")
 
 
 def typed_entries(terms: Mapping[str, Any]) -> pl.DataFrame:

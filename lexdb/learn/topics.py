@@ -9,6 +9,7 @@ from lexdb.text.vocabulary import Vocabulary
 NAME_SHARE = 0.55  # of its occurrences inside a sentence, with a capital
 HASHTAG_SHARE = 0.7
 PERSON_SHARE = 0.02  # in one of the language's person frames
+NOUN_SHARE = 0.05  # in one of its noun frames, which tell a common noun from a name where both have a capital
 # Flags, religious and gender signs, disability aids, and people who are only being people.
 TOPIC_EMOJI = r"^[\p{Regional_Indicator}🏳🏴✝☦☪✡🕎☸🕉☯🪯🛐⛪🕌🕍🛕🕋📿♀♂⚧⚢⚣♿🦽🦼🦯🦻🦾🦿🧏👦-👳👴👵👸🤴🤵🧑-🧕]"
 
@@ -16,6 +17,7 @@ TOPIC_EMOJI = r"^[\p{Regional_Indicator}🏳🏴✝☦☪✡🕎☸🕉☯🪯�
 def is_used_as_topic() -> pl.Expr:
     """Whether a word is mostly capitalised inside sentences, mostly a hashtag, or used of kinds of people."""
     capitalised = (pl.col("capitalised") > NAME_SHARE * pl.col("inner_count")) & (pl.col("inner_count") >= 2)
+    capitalised &= pl.col("as_noun") < NOUN_SHARE * pl.col("count")
     of_people = (pl.col("as_person") >= PERSON_SHARE * pl.col("count")) & (pl.col("as_person") >= 2)
     return capitalised | of_people | (pl.col("hashtags") > HASHTAG_SHARE * pl.col("count"))
 

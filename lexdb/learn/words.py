@@ -15,7 +15,7 @@ from lexdb.text.tokens import ELONGATED, HAS_DIGIT, SCRIPT, SYMBOL
 from lexdb.text.vocabulary import Vocabulary
 
 TWEETS_PER_RARE_WORD = 2_000_000  # the floor on spellings rises with the corpus, so that their table fits in memory
-_COUNTS = ("count", "inner_count", "capitalised", "hashtags", "as_person")
+_COUNTS = ("count", "inner_count", "capitalised", "hashtags", "as_person", "as_noun")
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +57,7 @@ def corpus_words(job: Job, min_frequency: int, keep_topics: bool) -> CorpusWords
     table = forms.with_columns(
         symbol=symbol,
         stopword=among(language.stopwords) | (~symbol & (pl.col("word").str.len_chars() == 1)),
-        cue=modifier | among(language.negators),
+        cue=modifier | among([*language.negators, *language.trailing_negators]),
         topic=(listed | named | pl.col("word").str.contains(TOPIC_EMOJI)) & (not keep_topics),
     ).with_columns(excluded=pl.col("topic") | modifier | (unreadable & ~symbol & ~seeded & language.preprocess))
     columns = ("id", "word", "count", "symbol", "stopword", "cue", "topic", "excluded")

@@ -1,7 +1,7 @@
 """The frozen forms of a snapshot: what is stored, exported and hashed. A released form never changes.
 
 A form names its fields, so nothing here follows the live classes. A later form only adds fields, and says which value
-an earlier snapshot implies for each. A snapshot takes the earliest form that can hold it, and so keeps its hash.
+is implied where one is absent. A snapshot states only those that differ from that, and so keeps its hash.
 """
 
 import functools
@@ -36,6 +36,9 @@ _RULES_OF_FORMAT_1 = {
     **{"bridging": False, "negated_negative": 1.0, "repetition": 1.0, "length_power": 0.0, "long_text": 0},
     **{"intense_subjectivity": False, "sharpness": 0.0, "neutral_class": True},
 }
+_LANGUAGE_OF_FORMAT_1 = {
+    **{"trailing_negators": (), "finite_verbs": (), "conjunctions": (), "elision": False, "script": None},
+}
 LATEST_FORMAT = 2
 
 
@@ -50,9 +53,9 @@ class Form(NamedTuple):
     def of(cls, rules: Rules, language: Language) -> "Form":
         live = {"rules": vars(rules), "language": vars(language)}
         implied = _implied(language.code, language.preprocess)
-        later = any(live[part][name] != value for part in implied for name, value in implied[part].items())
-        names = {part: [*first, *(implied[part] if later else ())] for part, first in _FIRST_FORM.items()}
-        return cls(2 if later else 1, *({name: live[part][name] for name in names[part]} for part in live))
+        later = {part: [name for name, it in implied[part].items() if live[part][name] != it] for part in live}
+        stated = ({name: live[part][name] for name in (*_FIRST_FORM[part], *later[part])} for part in live)
+        return cls(LATEST_FORMAT if any(later.values()) else 1, *stated)
 
     def content_hash(self, entries: pl.DataFrame) -> str:
         # Whole millionths, because the text of a float depends on who prints it.
@@ -76,10 +79,10 @@ def revived(rules: Fields, language: Fields) -> tuple[Language, Rules]:
 
 @functools.cache
 def _implied(code: str, preprocess: bool) -> dict[str, Fields]:
-    """The fields that format 2 adds, with the values that a snapshot of format 1 is read with."""
+    """The fields that came after format 1, with the values that a snapshot which lacks them is read with."""
     lists = json.loads((resources.files("lexdb.model") / "format-1-lists.json").read_bytes())
     own = lists.get(code, {}) if preprocess else {}
     return {
         "rules": _RULES_OF_FORMAT_1,
-        "language": {name: tuple(own.get(name, ())) for name in ("false_negators", "bridges")},
+        "language": {name: tuple(own.get(name, ())) for name in ("false_negators", "bridges")} | _LANGUAGE_OF_FORMAT_1,
     }

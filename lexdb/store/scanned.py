@@ -111,34 +111,36 @@ class ScannedCorpus:
 
     def words(self, floor: int) -> pl.DataFrame:
         """Spellings that occur `floor` times or more, commonest first, with their `flags` and how they are written."""
-        tokens = functools.partial(_tokens, _person_frames(self.language))
+        tokens = functools.partial(_tokens, {kind: _frames(self.language, kind) for kind in ("person", "noun")})
         return self._spell(self.count("learn/word_counts", floor, tokens=tokens))
 
     def _spell(self, counted: pl.DataFrame) -> pl.DataFrame:
         return self.count("learn/spellings", spellings=spellings_in, counted=counted)
 
 
-def _person_frames(language: Language) -> list[dict[int, int]]:
+def _frames(language: Language, kind: str) -> list[dict[int, int]]:
     """For each frame, the key of each of its words by how far after the gap it stands."""
-    frames, scanner = word_list(language.code, "person_frames"), Scanner(language)
+    frames, scanner = word_list(language.code, f"{kind}_frames"), Scanner(language)
     keys = (scanner.scan(Utf8.of_few([frame.replace("_", "")])).tokens.keys.tolist() for frame in frames)
     return [dict(enumerate(its, 1 if frame[0] == "_" else -len(its))) for frame, its in zip(frames, keys, strict=True)]
 
 
-def _tokens(person_frames: list[dict[int, int]], chunk: Chunk) -> pl.DataFrame:
+def _tokens(frames: dict[str, list[dict[int, int]]], chunk: Chunk) -> pl.DataFrame:
     flags, rows = chunk.flags, row_numbers(chunk.distinct.bounds)
     capitalised, hashtag = (flags & CAPITALISED) != 0, (flags & HASHTAG) != 0
     starts_sentence = np.roll((flags & (ENDS_SENTENCE | SYMBOL)) != 0, 1)
     capitals, words = (np.bincount(rows, marked, len(chunk.labels)) for marked in (capitalised, (flags & SCRIPT) != 0))
     is_inner = ~starts_sentence & ~hashtag & (2 * capitals <= words)[rows]
     keys = chunk.distinct.keys[chunk.places]
-    as_person, clauses = np.zeros(len(keys), bool), np.cumsum(np.roll((flags & ENDS_CLAUSE) != 0, 1))
-    for (offset, key), *others in (frame.items() for frame in person_frames):
-        gaps = (np.flatnonzero(keys == key) - offset) % max(len(keys), 1)
-        for distance, other in others:
-            gaps = gaps[keys.take(gaps + distance, mode="wrap") == other]
-        as_person[gaps[clauses[gaps] == clauses.take(gaps + offset, mode="wrap")]] = True
-    marks = {"is_inner": is_inner, "capitalised": capitalised, "hashtag": hashtag, "as_person": as_person}
+    clauses = np.cumsum(np.roll((flags & ENDS_CLAUSE) != 0, 1))
+    marks = {"is_inner": is_inner, "capitalised": capitalised, "hashtag": hashtag}
+    for kind, its_frames in frames.items():
+        framed = marks[f"as_{kind}"] = np.zeros(len(keys), bool)
+        for (offset, key), *others in (frame.items() for frame in its_frames):
+            gaps = (np.flatnonzero(keys == key) - offset) % max(len(keys), 1)
+            for distance, other in others:
+                gaps = gaps[keys.take(gaps + distance, mode="wrap") == other]
+            framed[gaps[clauses[gaps] == clauses.take(gaps + offset, mode="wrap")]] = True
     return pl.DataFrame({"key": keys, **marks})
 
 

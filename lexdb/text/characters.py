@@ -20,7 +20,7 @@ OTHER_SCRIPT = 1 << 24
 DIGIT = 1 << 25
 EMOJI = 1 << 26
 FLAG_HALF = 1 << 27
-EMOJI_GLUE = 1 << 28  # the joiner and the tags of subdivision flags: kept only after an emoji
+GLUE = 1 << 28  # the joiner and a flag's tags, kept only after an emoji; with LETTER, a mark, kept only after one
 SEQUENCE = 1 << 29  # folds to none or several; the code is an offset into `sequences`
 ESCAPE = 1 << 30  # may open an HTML entity or a \uXXXX escape
 UNSEEN = -(1 << 31)
@@ -54,7 +54,7 @@ _CLASSES = regex.compile(
 )
 _BITS = {
     "flag": EMOJI | FLAG_HALF,
-    "glue": EMOJI_GLUE,
+    "glue": GLUE,
     "pictograph": EMOJI,
     "symbol": EMOJI,
     "digit": DIGIT,
@@ -70,17 +70,25 @@ class Tables(NamedTuple):
     sequences: Array  # zero-terminated runs of characters
     entity_names: Array  # sorted; a name's ASCII bytes, seven bits each
     entity_codes: Array
+    pairs: Array  # sorted; a letter and a kept mark, 21 bits each
+    composed: Array  # the one letter that each pair is
 
 
 class Alphabet:
-    """The tables for one set of language folds. With `preprocess` off, whatever is not a space is part of a word."""
+    """The tables for one set of language folds. With `preprocess` off, whatever is not a space is part of a word.
 
-    def __init__(self, folds: tuple[tuple[str, str], ...], preprocess: bool) -> None:
+    A combining mark that folds to itself is kept, as a letter of the `script`.
+    """
+
+    def __init__(self, folds: tuple[tuple[str, str], ...], preprocess: bool, script: str) -> None:
         self._folds = _PUNCTUATION | dict(folds)
+        self._marks = {mark for mark, fold in folds if mark == fold and _kind(mark) == "dropped"}
+        self._bits = _BITS | {"dropped": _BITS[script]}
         self._preprocess = preprocess
         self._lock = threading.Lock()
         self._sequences_used = 1  # offset 0 is the empty sequence
-        self.tables = Tables(np.zeros(0x110000, np.int32), np.zeros(1 << 17, np.int32), *_entities())
+        lookups = (*_entities(), *_compositions(self._marks))
+        self.tables = Tables(np.zeros(0x110000, np.int32), np.zeros(1 << 17, np.int32), *lookups)
         self.learn(list(range(128)))
 
     def learn(self, codes: list[int]) -> None:
@@ -92,10 +100,12 @@ class Alphabet:
     def _entry(self, character: str) -> int:
         if not self._preprocess:
             return SPACE if character.isspace() or character == "\0" else ord(character) | DIGIT
-        folded = self._fold(character)
+        if character in self._marks:
+            return self._pack(character) | GLUE
+        folded = unicodedata.normalize("NFC", self._fold(character)) if self._marks else self._fold(character)
         if len(folded) > MOST_CHARACTERS_PER_BYTE * len(character.encode("utf-8", "surrogatepass")):
             return SPACE  # a ligature of a whole phrase
-        packed = [_pack(part) for part in folded]
+        packed = [self._pack(part) for part in folded]
         if packed and unicodedata.normalize("NFKD", character)[0].isupper():
             packed[0] |= UPPER if packed[0] & LETTER else 0
         if len(packed) == 1:
@@ -122,18 +132,26 @@ class Alphabet:
         simpler = unicodedata.normalize("NFKD", character).casefold()
         return character if simpler == character else "".join(map(self._fold, simpler))
 
+    def _pack(self, character: str) -> int:
+        return ord(character) | (ESCAPE if character in "&\\" else self._bits[_kind(character)])
 
-@functools.cache
-def alphabet(folds: tuple[tuple[str, str], ...], preprocess: bool) -> Alphabet:
-    return Alphabet(folds, preprocess)
+
+alphabet = functools.cache(Alphabet)
 
 
 def _kind(character: str) -> str:
     return str(_CLASSES.match(character).lastgroup)
 
 
-def _pack(character: str) -> int:
-    return ord(character) | (ESCAPE if character in "&\\" else _BITS[_kind(character)])
+def _compositions(marks: set[str]) -> tuple[Array, Array]:
+    """Some systems save ñ as n and a tilde."""
+    letters = {0: 0}
+    for code in range(0xC0, 0x2000) if marks else ():
+        parts = unicodedata.normalize("NFD", chr(code))
+        if parts[-1] in marks and len(base := unicodedata.normalize("NFC", parts[:-1])) == 1:
+            whole = unicodedata.normalize("NFC", parts)
+            letters |= {ord(base) << 21 | ord(parts[-1]): ord(whole)} if len(whole) == 1 else {}
+    return _sorted_table(letters)
 
 
 def _entities() -> tuple[Array, Array]:
@@ -142,5 +160,9 @@ def _entities() -> tuple[Array, Array]:
         for name, text in html.entities.html5.items()
         if name.endswith(";") and len(name) <= 9 and len(text) == 1
     }
+    return _sorted_table(codes)
+
+
+def _sorted_table(codes: dict[int, int]) -> tuple[Array, Array]:
     names = sorted(codes)
     return np.array(names, np.int64), np.array([codes[name] for name in names], np.int32)

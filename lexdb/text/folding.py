@@ -1,6 +1,8 @@
 """The scanner's first half: UTF-8 bytes to folded, classed characters."""
 
-from lexdb.text.characters import CODE, EMOJI, EMOJI_GLUE, ESCAPE, SEQUENCE, UNSEEN, Tables
+import numpy as np
+
+from lexdb.text.characters import CODE, EMOJI, ESCAPE, GLUE, LETTER, SEQUENCE, UNSEEN, Tables
 from lexdb.text.jit import Array, kernel, step, unsigned
 
 AMPERSAND, BACKSLASH, HASH, SEMICOLON = map(ord, "&\\#;")
@@ -33,18 +35,37 @@ def read_number(data: Array, start: int, stop: int, base: int) -> int:
 
 
 @step
+def code_of(key: int, keys: Array, codes: Array) -> int:
+    """By binary search; -1 if the key is absent."""
+    low, high = 0, len(keys) - 1
+    while low < high:
+        middle = (low + high) // 2
+        if keys[middle] < key:
+            low = middle + 1
+        else:
+            high = middle
+    return codes[low] if keys[low] == key else -1
+
+
+@step
 def named_entity(data: Array, start: int, stop: int, tables: Tables) -> int:
     name = 0
     for at in range(start, stop):
         name = name << 7 | data[at]
-    low, high = 0, len(tables.entity_names) - 1
-    while low < high:
-        middle = (low + high) // 2
-        if tables.entity_names[middle] < name:
-            low = middle + 1
-        else:
-            high = middle
-    return tables.entity_codes[low] if tables.entity_names[low] == name else -1
+    return code_of(name, tables.entity_names, tables.entity_codes)
+
+
+@step
+def add_mark(mark: int, tables: Tables, characters: Array, count: int) -> int:
+    """Join a kept mark to the letter before it, as one character where Unicode has one. Returns the new count."""
+    letter = characters[count - 1]
+    composed = code_of(np.int64(letter & CODE) << 21 | mark & CODE, tables.pairs, tables.composed)
+    if composed > 0:
+        characters[count - 1] = letter & ~CODE | composed
+    elif letter & LETTER:
+        characters[count] = mark & ~GLUE
+        return count + 1
+    return count
 
 
 @step
@@ -125,7 +146,7 @@ def fold_rows(data: Array, offsets: Array, tables: Tables, characters: Array, or
             character = tables.characters[code]
             if trace:
                 origins[count] = begin
-            if 0 < character < EMOJI_GLUE:
+            if 0 < character < GLUE:
                 characters[count] = character
                 count += 1
                 continue
@@ -140,7 +161,9 @@ def fold_rows(data: Array, offsets: Array, tables: Tables, characters: Array, or
                     characters[count] = tables.sequences[part]
                     count += 1
                     part += 1
-            elif not character & EMOJI_GLUE or characters[count - 1] & (EMOJI | EMOJI_GLUE | UNSEEN):
+            elif character & LETTER and character & GLUE and characters[count - 1] >= 0:
+                count = add_mark(character, tables, characters, count)
+            elif not character & GLUE or characters[count - 1] & (EMOJI | GLUE | UNSEEN):
                 characters[count] = character if character else UNSEEN | code
                 unseen += character == 0
                 count += 1

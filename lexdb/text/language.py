@@ -9,9 +9,10 @@ from msgspec import Meta
 
 from lexdb.errors import LexdbError
 from lexdb.settings import NOT_A_SETTING, Settings, between, configure
-from lexdb.text.profiles import FOLDERS, Profile, Stemmer, profile_of
+from lexdb.text.profiles import FOLDERS, Profile, Script, Stemmer, profile_of, profiles
 
 MOST_FACTOR = 8.0  # of an intensifier, or several in a row
+LONGEST_LAUGH = 40  # letters
 Factors = dict[str, Annotated[float, between(0, MOST_FACTOR)]]
 WordList = tuple[str, ...]
 Folds = dict[Annotated[str, Meta(min_length=1, max_length=1)], Annotated[str, Meta(pattern=r"\A[^\x00]*\Z")]]
@@ -23,6 +24,9 @@ class Language:
     folds: Folds = field(default_factory=dict)
     emoticons: tuple[Annotated[str, Meta(pattern=r"\A[!-~]+\Z")], ...] = ()
     negators: WordList = ()
+    trailing_negators: WordList = ()
+    finite_verbs: WordList = ()  # that a trailing negator negates; with none listed, it negates any entry
+    conjunctions: WordList = ()  # that end a negator's scope
     false_negators: WordList = ()
     bridges: WordList = ()
     contrasts: WordList = ()
@@ -34,17 +38,21 @@ class Language:
     elongation_dictionary: WordList = ()
     preprocess: bool = True
     map_variants: bool = True
+    script: Script | None = None  # unless it is that of the language's folder
+    elision: bool = False
     circumfix: bool = False
     stemmer: Stemmer = "none"
     remove_stopwords: bool = False
 
     @property
     def profile(self) -> Profile:
-        return profile_of(self.code)
+        profile = profile_of(self.code)
+        return profile if self.script in (None, profile.script) else replace(profile, script=self.script)
 
     @property
     def cues(self) -> list[str]:
-        return [*self.negators, *self.contrasts, *self.intensifiers, *self.trailing_intensifiers]
+        negators = [*self.negators, *self.trailing_negators]
+        return [*negators, *self.contrasts, *self.intensifiers, *self.trailing_intensifiers]
 
     def configured(self, settings: Settings) -> "Language":
         language = configure(self, settings)
@@ -65,14 +73,21 @@ class Language:
 @functools.cache
 def load_language(code: str) -> Language:
     profile = profile_of(code)
-    lists = ("negators", "false_negators", "bridges", "contrasts", "stopwords", "circumfix_lookalikes")
+    code, has_folder = profile.code, profile.code in profiles()
+    lists = (
+        *("negators", "trailing_negators", "finite_verbs", "conjunctions", "false_negators", "bridges", "contrasts"),
+        *("stopwords", "circumfix_lookalikes"),
+    )
+    folds = _folds(FOLDERS / code / "folds.txt" if has_folder else FOLDERS / "folds.txt")
     return Language(
         code,
-        folds={source: target.removeprefix("nothing") for source, target in _word_map(code, "folds").items()},
+        folds=folds | {mark: mark for mark in profile.marks},
         emoticons=_entries(FOLDERS / "emoticons.txt"),
         intensifiers=_factors(code, "intensifiers"),
         trailing_intensifiers=_factors(code, "trailing_intensifiers"),
-        variants=_word_map(code, "variants"),
+        variants=_laughter(code) | _word_map(FOLDERS / code / "variants.txt"),
+        script=None if has_folder else profile.script,
+        elision=profile.elision,
         circumfix=profile.morphology.circumfix is not None,
         stemmer=profile.stemmer,
         **{name: word_list(code, name) for name in lists},  # type: ignore[arg-type]
@@ -93,11 +108,22 @@ def _entries(file: Traversable) -> WordList:
     return tuple(sorted({entry for line in _lines(file) for entry in line.split(", ")}))
 
 
-def _word_map(code: str, name: str) -> dict[str, str]:
+def _word_map(file: Traversable) -> dict[str, str]:
     """A data file of lines such as `target = source, source`."""
-    pairs = (line.split(" = ") for line in _lines(FOLDERS / code / f"{name}.txt"))
+    pairs = (line.split(" = ") for line in _lines(file))
     return {source: target for target, sources in pairs for source in sources.split(", ")}
 
 
 def _factors(code: str, name: str) -> dict[str, float]:
-    return {word: float(factor) for word, factor in _word_map(code, name).items()}
+    return {word: float(factor) for word, factor in _word_map(FOLDERS / code / f"{name}.txt").items()}
+
+
+def _folds(file: Traversable) -> dict[str, str]:
+    return {source: {"nothing": "", "line break": "\n"}.get(it, it) for source, it in _word_map(file).items()}
+
+
+def _laughter(code: str) -> dict[str, str]:
+    """Each syllable of laughter.txt, repeated to any length that people type, as a variant of one spelling."""
+    syllables = _word_map(FOLDERS / code / "laughter.txt").items()
+    laughs = {(it * LONGEST_LAUGH)[:size]: usual for it, usual in syllables for size in range(4, LONGEST_LAUGH + 1)}
+    return {laugh: usual for laugh, usual in laughs.items() if laugh != usual}

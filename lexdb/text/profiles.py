@@ -1,4 +1,4 @@
-"""What lexdb knows of a language beyond its word lists: its folder's `language.toml`, and any `morphology.py`."""
+"""What lexdb knows of a language beyond its word lists: its `language.toml` and `morphology.py`, or else CLDR."""
 
 import functools
 import importlib
@@ -8,12 +8,17 @@ from importlib import resources
 from typing import Literal, NamedTuple
 
 import msgspec
+import regex
 
 from lexdb.errors import LexdbError, quoted
 from lexdb.text.tokens import IN_ARABIC, IN_LATIN, IN_OTHER_SCRIPT
 
 FOLDERS = resources.files("lexdb.text.languages")
 Stemmer = Literal["none", "light", "root"]
+Script = Literal["latin", "arabic", "other"]
+_UNSPACED = ("Hans", "Hant", "Hani", "Hanb", "Jpan", "Thai", "Laoo", "Khmr", "Mymr", "Tibt", "Yiii", "Lana", "Talu")
+_OPTIONAL_MARKS = ("Arab", "Hebr", "Grek")  # writers mostly leave them out, or do so in capitals
+_ACCENTS = "".join(map(chr, range(0x300, 0x329)))
 
 
 class Circumfix(NamedTuple):
@@ -38,11 +43,13 @@ class Morphology:
 class Profile:
     code: str
     name: str
-    script: Literal["latin", "arabic", "other"]
+    script: Script
     takes_script: bool = False  # whether a text in its script is taken to be in it
     other_codes: tuple[str, ...] = ()  # that sources mark it with
+    marks: str = ""  # the combining marks that tell its words apart; others are dropped
+    elision: bool = False  # whether an apostrophe parts two words
     stemmer: Stemmer = "none"
-    seeds: tuple[str, ...] = ()  # built-in lexica for PMI and the graph to start from
+    seeds: tuple[str, ...] = ()  # built-in lexica for PMI and the graph to start from; a foreign one lends its emoji
     word_lists: tuple[str, ...] = ()  # and for a fit
 
     @property
@@ -64,9 +71,33 @@ def profiles() -> dict[str, Profile]:
 
 
 def profile_of(code: str) -> Profile:
-    if code not in profiles():
-        raise LexdbError(f"--lang must be one of {', '.join(profiles())}, not {quoted(code)}")
-    return profiles()[code]
+    """Of any ISO 639 code. Its `code` is the usual one: "es" for "spa"."""
+    return profiles().get(code) or _from_cldr(code)
+
+
+@functools.cache
+def _from_cldr(given: str) -> Profile:
+    from babel.core import Locale, get_global
+
+    usual = {other: profile.code for profile in profiles().values() for other in profile.other_codes}
+    code = given.lower().replace("_", "-").partition("-")[0]
+    code = usual.get(code) or get_global("language_aliases").get(code, code).partition("_")[0]
+    if code in profiles():
+        return profiles()[code]
+    if code == "und" or code not in get_global("likely_subtags"):
+        raise LexdbError(f"--lang must be a language's ISO 639 code, such as en, es or swa, not {quoted(given)}")
+    name, script = Locale("en").languages.get(code, code), get_global("likely_subtags")[code].split("_")[1]
+    if script in _UNSPACED:
+        raise LexdbError(f"{name} is written without spaces between its words, and lexdb finds words by their spaces")
+    kinds: dict[str, Script] = {"Latn": "latin", "Arab": "arabic"}
+    return Profile(code, name, kinds.get(script, "other"), marks=_marks(script), seeds=("en",), word_lists=("en",))
+
+
+def _marks(script: str) -> str:
+    if script in _OPTIONAL_MARKS:
+        return ""
+    own = rf"(?=\p{{Mark}})\p{{Script={'Hang' if script == 'Kore' else script}}}"
+    return _ACCENTS + "".join(regex.findall(own, "".join(map(chr, range(0x20000)))))
 
 
 @functools.cache

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from lexdb.errors import LexdbError
-from lexdb.text.characters import CODE, EMOJI_GLUE, MOST_CHARACTERS_PER_BYTE, alphabet
+from lexdb.text.characters import CODE, GLUE, MOST_CHARACTERS_PER_BYTE, alphabet
 from lexdb.text.folding import fold_rows
 from lexdb.text.jit import Array, empty
 from lexdb.text.language import Language, load_language
@@ -72,8 +72,9 @@ class Scan(NamedTuple):
 
 class Scanner:
     def __init__(self, language: Language) -> None:
-        self._alphabet = alphabet(tuple(sorted(language.folds.items())), language.preprocess)
-        self._shapes = Shapes(_emoticon_trie(language.emoticons), np.empty(0, np.uint64), np.zeros(2, np.int32))
+        self._alphabet = alphabet(tuple(sorted(language.folds.items())), language.preprocess, language.profile.script)
+        no_circumfix = np.empty(0, np.uint64), np.zeros(2, np.int32)
+        self._shapes = Shapes(_emoticon_trie(language.emoticons), language.elision, *no_circumfix)
         if language.circumfix and (circumfix := language.profile.morphology.circumfix):
             self._shapes = self._shapes._replace(
                 circumfix_openers=self.scan(Utf8.of_few(circumfix.openers)).tokens.keys,
@@ -109,7 +110,7 @@ class Scanner:
             self._alphabet.learn(np.unique(codes).tolist())
             folded[places] = learned = self._alphabet.tables.characters[codes]
             # Folding again is needed only if a new character changes the length, or was wrongly given a joiner.
-            if learned.max() < EMOJI_GLUE and not (folded[places + 1] & EMOJI_GLUE).any():
+            if learned.max() < GLUE and not (folded[places + 1] & GLUE).any():
                 break
         return characters[: row_starts[-1]], origins, row_starts
 

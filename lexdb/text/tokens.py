@@ -11,8 +11,8 @@ from lexdb.text.characters import (
     CODE,
     DIGIT,
     EMOJI,
-    EMOJI_GLUE,
     FLAG_HALF,
+    GLUE,
     JOINER,
     LATIN,
     LETTER,
@@ -49,6 +49,7 @@ class Shapes(NamedTuple):
     """What a language adds to the scanner."""
 
     emoticon_steps: Array  # a trie: state and ASCII code to state; column 0 marks a whole emoticon
+    elision: bool  # whether an apostrophe parts two words
     circumfix_openers: Array  # keys of words that join the next one if it ends in the closer
     circumfix_closer: Array  # its letter, then a letter that may follow it
 
@@ -76,7 +77,7 @@ def key_of(characters: Array, start: int, stop: int) -> np.uint64:
 
 
 @step
-def read_word(characters: Array, start: int) -> tuple[int, np.uint64, int]:
+def read_word(characters: Array, start: int, elision: bool) -> tuple[int, np.uint64, int]:
     """The end, key and flags of the word at `start`: letters of one script, and digits."""
     first = characters[unsigned(start)]
     allowed = first & LETTER | DIGIT if first & LETTER else WORD
@@ -88,7 +89,7 @@ def read_word(characters: Array, start: int) -> tuple[int, np.uint64, int]:
             if character == SPACE:
                 break
             both_sides = characters[at - 1] & characters[at + 1] if character else 0
-            in_word = character == APOSTROPHE and both_sides & LATIN
+            in_word = character == APOSTROPHE and both_sides & LATIN and not elision
             if not in_word and not (both_sides & DIGIT and character in (DOT, COMMA, COLON)):
                 break
         code = character & CODE
@@ -134,7 +135,7 @@ def emoji_end(characters: Array, start: int) -> int:
     at = start + 1
     if characters[start] & characters[at] & FLAG_HALF:
         return at + 1
-    while characters[at] & EMOJI_GLUE:
+    while characters[at] & GLUE:
         if (characters[at] & CODE) != JOINER:
             at += 1
         elif characters[at + 1] & EMOJI:
@@ -195,7 +196,7 @@ def scan_row(characters: Array, at: int, shapes: Shapes, tokens: Tokens, count: 
         if stop:
             key, flags = key_of(characters, start, stop), SYMBOL
         elif character & WORD:
-            stop, key, flags = read_word(characters, start)
+            stop, key, flags = read_word(characters, start, shapes.elision)
             at, following = stop, characters[stop]
             if following != SPACE:
                 kept, at = addresses.drop_address(characters, start, stop)
@@ -203,7 +204,7 @@ def scan_row(characters: Array, at: int, shapes: Shapes, tokens: Tokens, count: 
                     continue
                 if kept < stop:
                     characters[kept] = SPACE
-                    stop, key, flags = read_word(characters, start)
+                    stop, key, flags = read_word(characters, start, shapes.elision)
             if characters[start - 1] == HASH and not (following == UNDERSCORE and characters[stop + 1] & WORD):
                 flags |= HASHTAG
             if flags & IN_LATIN:

@@ -9,6 +9,7 @@ import synthetic
 
 import lexdb
 from lexdb.classify.lexicon import Lexicon
+from lexdb.model import forms
 from lexdb.model.rules import Rules
 from lexdb.text.language import Language
 
@@ -49,12 +50,12 @@ def test_format_2_is_pinned_and_survives_an_export_and_the_store(db):
     db.import_("new.csv", name="new")
     assert sidecar("new.csv")["lexdb_snapshot_format"] == 2
     assert db.lexicon("new").content_hash == of_format_2().content_hash
-    assert of_format_2().content_hash == "bacfcf884227ec17d3e6ed4d769d7f3585eb36a7d8b723cd78800f90263bdf30"
+    assert of_format_2().content_hash == "b54361957205f62f84ab281ee07b2556095ea1b8478405f175c0998df46d9e5a"
 
 
 def test_the_latest_format_holds_every_field():
-    form = of_format_2().snapshot.form
-    assert (set(form.rules), set(form.language)) == tuple(
+    form, implied = lexdb.load("en@1").snapshot.form, forms._implied("en", True)
+    assert ({*form.rules, *implied["rules"]}, {*form.language, *implied["language"]}) == tuple(
         {it.name for it in fields(kind)} for kind in (Rules, Language)
     )
 

@@ -62,7 +62,7 @@ def with_phrases(terms: pl.DataFrame, so_far: Snapshot, ngrams: Ngrams) -> pl.Da
 
 
 def function_words(language: Language) -> list[str]:
-    cues = [*language.negators, *language.contrasts]
+    cues = [*language.negators, *language.trailing_negators, *language.contrasts]
     return [*language.stopwords, *word_list(language.code, "function_words"), *(it for it in cues if " " not in it)]
 
 

@@ -4,7 +4,7 @@ from lexdb.api.arguments import Names, as_names, output_path
 from lexdb.api.context import Context
 from lexdb.api.corpora import coverage_of, match_corpora, overlap_of
 from lexdb.classify.lexicon import Lexicon
-from lexdb.errors import LexdbError, listed, quoted
+from lexdb.errors import LexdbError
 from lexdb.formats.output.paths import PathLike
 from lexdb.formats.output.writers import destination, write_all
 from lexdb.progress import log
@@ -35,8 +35,6 @@ def report(
         with workspace(db.limits) as (sql, folder):
             match_corpora(db, sql, folder, names, {"": shown}, by=by)
             seen = CorpusSections(sql, shown, db.limits.threads)
-            if by is not None and not seen.overview["grouped"]:
-                raise LexdbError(f"--by: no tweet has a column {quoted(by)}. Choose from {_columns(db, names)}")
             sections = seen.all(compared, not no_tweets)
         sections |= {"corpora": names, "by": by, "coverage": coverage_of(db, shown, names)}
         sections["caution"] = overlap_of(db, [shown.snapshot], names).caution()
@@ -47,8 +45,3 @@ def report(
     if path:
         log.info("Wrote %s", path)
     return page
-
-
-def _columns(db: Context, corpora: list[str]) -> str:
-    with db.store.reading() as session:
-        return listed([*session.sql.frame("report/columns", corpora=corpora)["name"], "corpus"], most=30)

@@ -13,15 +13,14 @@ from lexdb.model.classes import NO_CLASS, class_numbers
 from lexdb.progress import progress
 from lexdb.resources import in_parallel
 from lexdb.store.connection import Session
+from lexdb.store.groups import grouping
 from lexdb.store.runner import Sql, write_scratch
 
 
 def corpus_tweets(session: Session, corpora: list[str], by: str | None = None) -> Iterable[pl.DataFrame]:
     """Batches of tweets, each with its value of the column `by` as `group_name`."""
-    key = "/" + (by or "").replace("~", "~0").replace("/", "~1")  # a JSON pointer
-    outer, _, inner = key.partition(".")
-    nested = {"outer": outer, "inner": "/" + inner.replace(".", "/")}
-    return session.sql.batches("evaluate/tweets", corpora=corpora, by=by, key=key, **nested)
+    columns = grouping(session, corpora, [] if by is None else [by])
+    return session.sql.batches("evaluate/tweets", corpora=corpora, by=columns)
 
 
 def keep_matches(

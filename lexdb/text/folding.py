@@ -1,7 +1,5 @@
 """The scanner's first half: UTF-8 bytes to folded, classed characters."""
 
-import numpy as np
-
 from lexdb.text.characters import CODE, EMOJI, ESCAPE, GLUE, LETTER, SEQUENCE, UNSEEN, Tables
 from lexdb.text.jit import Array, kernel, step, unsigned
 
@@ -59,7 +57,7 @@ def named_entity(data: Array, start: int, stop: int, tables: Tables) -> int:
 def add_mark(mark: int, tables: Tables, characters: Array, count: int) -> int:
     """Join a kept mark to the letter before it, as one character where Unicode has one. Returns the new count."""
     letter = characters[count - 1]
-    composed = code_of(np.int64(letter & CODE) << 21 | mark & CODE, tables.pairs, tables.composed)
+    composed = code_of((letter & CODE) << 21 | mark & CODE, tables.pairs, tables.composed)
     if composed > 0:
         characters[count - 1] = letter & ~CODE | composed
     elif letter & LETTER:

@@ -10,6 +10,10 @@ class LexdbError(Exception):
     """A mistake or a refusal. The message names the cause and, where there is one, the fix."""
 
 
+class StoreLockedError(LexdbError):
+    """Another process holds the store, so the same call may succeed later."""
+
+
 def quoted(value: object, width: int = 60) -> str:
     """A user's value as it goes into a message: short, on one line, with no control characters."""
     text = str(value)

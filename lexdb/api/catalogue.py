@@ -17,6 +17,7 @@ from lexdb.formats.sources import Paths, find_sources
 from lexdb.progress import log
 from lexdb.settings import Settings
 from lexdb.store.corpora import describe_corpora, drop_corpus
+from lexdb.store.labels import drop_labels
 from lexdb.store.snapshots import drop_snapshot, has_snapshot, read_snapshot, resolve_version, versions_of
 
 
@@ -63,8 +64,10 @@ def import_(
     return save(db, imported.described(parent=None, credit=credit or exported.credit), name)
 
 
-def drop(db: Context, lexicon: str | None = None, *, corpus: str | None = None) -> None:
-    """Remove one version (`name@3`), every version of a name, or a corpus. Other snapshots stay whole."""
+def drop(db: Context, lexicon: str | None = None, *, corpus: str | None = None, coder: str | None = None) -> None:
+    """Remove one version (`name@3`), every version of a name, a corpus, or one coder's labels of a corpus."""
+    if coder is not None and corpus is None:
+        raise LexdbError("--coder needs --corpus")
     if (lexicon is None) == (corpus is None):
         raise LexdbError("name one thing to drop: a lexicon, or a corpus with --corpus")
     name, version = parse_reference(lexicon or "none")
@@ -74,12 +77,17 @@ def drop(db: Context, lexicon: str | None = None, *, corpus: str | None = None) 
     with db.store.writing() as session:
         if corpus is not None:
             describe_corpora(session, [corpus])
-            drop_corpus(session, corpus)
+            labels = drop_labels(session, corpus, coder)
+            if coder is None:
+                drop_corpus(session, corpus)
         else:
             resolve_version(session, name, version)
             for each in versions_of(session, name) if version is None else [version]:
                 drop_snapshot(session, name, each)
-    log.info("Dropped %s", lexicon or f"corpus {corpus}")
+    if coder is None:
+        log.info("Dropped %s", lexicon or f"corpus {corpus}")
+    if corpus is not None and labels:
+        log.warning("Dropped coders' labels: %s", ", ".join(f"{count:,} by {name}" for name, count in labels.items()))
 
 
 def check(db: Context) -> pl.DataFrame:

@@ -41,6 +41,7 @@ class Database(Context):
     score = scoring.score
     explain = scoring.explain
     label = labelling.label
+    agreement = labelling.agreement
     build = building.build
     tune = editing.tune
     edit = editing.edit

@@ -19,6 +19,7 @@ from lexdb.progress import log
 from lexdb.store import schema
 from lexdb.store.corpora import corpus_languages
 from lexdb.store.ingesting import Ingestion
+from lexdb.store.labels import follow_tweets
 from lexdb.store.runner import workspace
 from lexdb.store.snapshots import now
 from lexdb.store.staging import stage
@@ -90,6 +91,7 @@ def ingest(
             elif lang not in (None, known):
                 raise LexdbError(f"corpus {quoted(corpus)} is {known}, not {lang}; ingest into another --corpus")
             summaries = ingestion.store(session, staged)
+            detached = follow_tweets(session, corpus)
             overruled = replace and session.sql.frame("ingest/overruled_labels", corpus=corpus).item()
     for summary in summaries:
         log.info("%s", _sentence(summary))
@@ -97,6 +99,9 @@ def ingest(
             log.info("  %s", line)
     if overruled:
         log.warning("%s", f"Tweets whose label overrules an earlier file's: {overruled:,} (see the table shared_rows)")
+    if detached and replace:
+        kept = "They are kept in the table detached_labels, and come back if their tweets do"
+        log.warning("%s", f"Coders' labels whose tweet is gone or has another id or text: {detached:,}. {kept}")
     return pl.DataFrame(summaries)
 
 

@@ -1,42 +1,159 @@
-"""`label`."""
+"""`label` and `agreement`."""
 
 import os
 from pathlib import Path
 
 import polars as pl
 
-from lexdb.api.arguments import LabelMap
+from lexdb.api.arguments import Column, LabelMap, check_name
 from lexdb.api.context import Context
-from lexdb.errors import LexdbError
+from lexdb.errors import LexdbError, listed, quoted
+from lexdb.formats.posts.columns import NO_COLUMN
+from lexdb.formats.posts.label_file import read_label_file
 from lexdb.formats.posts.labels import parse_label_map
+from lexdb.formats.reading import ReadOptions
+from lexdb.formats.sources import Paths, find_sources
+from lexdb.formats.tables.frames import Frame, frame_source
 from lexdb.model.classes import LABELS
 from lexdb.progress import log, progress
 from lexdb.store.corpora import describe_corpora
+from lexdb.store.labels import give_labels
+from lexdb.store.matching import match_files
 from lexdb.store.runner import workspace, write_scratch
 from lexdb.store.snapshots import now
 
 SAVED_EVERY = 1000  # tweets
+UNNAMED, UNNAMED_MODEL, FINAL = "unnamed", "unnamed-model", "final"
 
 
 def label(
-    db: Context, *, corpus: str, model: str | os.PathLike[str], size: int | None = None, label_map: LabelMap = None
+    db: Context,
+    files: Paths | Frame | None = None,
+    *,
+    corpus: str,
+    coder: str | None = None,
+    model_labelled: bool = False,
+    size: int | None = None,
+    for_: str = "estimate",
+    model: str | os.PathLike[str] | None = None,
+    label_map: LabelMap = None,
+    label_column: Column = None,
+    id_column: Column = None,
+    text_column: Column = None,
+    no_header: bool = False,
+    encoding: str | None = None,
+    input_format: str | None = None,
+    separator: str | None = None,
+    sheet: str | None = None,
 ) -> pl.DataFrame:
-    """Store a model's labels for a corpus, or for `size` of its texts. Run again, it goes on where it stopped.
+    """Store a coder's labels: from files or a frame, all or none; from a `model`; or for `size` tweets at the keyboard.
 
-    Returns how many of the corpus's tweets the model has given each label.
+    Returns how many of the corpus's tweets the coder has given each label.
     """
-    from lexdb.learn.teacher import Teacher  # PyTorch is optional, and takes seconds to import
-
+    columns = {"label_column": label_column, "id_column": id_column, "text_column": text_column}
+    layout = {"encoding": encoding, "input_format": input_format, "separator": separator, "sheet": sheet}
+    of_files = {**columns, **layout, "no_header": no_header or None, "model_labelled": model_labelled or None}
+    purpose = None if for_ == "estimate" else for_
     if size is not None and size < 1:
         raise LexdbError("--size must be 1 or more")
+    name = _coder_name(coder, model_labelled)
     with db.store.reading() as session:
         (described,) = describe_corpora(session, [corpus])
-    teacher = Teacher(os.fspath(model), parse_label_map(label_map), db.limits.threads)
+    if files is not None:
+        _refuse("files", {"model": model, "size": size, "for": purpose})
+        options = ReadOptions(
+            label_column=label_column,
+            id_column=id_column,
+            text_column=text_column,
+            label_map=parse_label_map(label_map),
+            no_header=no_header,
+            encoding=encoding,
+            input_format=input_format,
+            separator=separator,
+            sheet=sheet,
+        )
+        _from_files(db, files, options, corpus, name, coder is not None, model_labelled)
+    elif model is not None:
+        _refuse("--model", {**of_files, "model_labelled": None, "coder": coder, "for": purpose})
+        name = _by_model(db, os.fspath(model), label_map, corpus, described["lang"], size)
+    else:
+        raise LexdbError("name a file of labels, or give --size N to label at the keyboard, or --model")
+    with db.store.reading() as session:
+        return session.sql.frame("labels/counts", corpus=corpus, coder=name)
+
+
+def agreement(db: Context, corpus: str) -> dict[str, pl.DataFrame]:
+    """Krippendorff's alpha among `people`, and for `pairs` of coders, models included; and the tweets in `disputes`."""
+    with db.store.reading() as session:
+        describe_corpora(session, [corpus])
+        panels = session.sql.frame("labels/alpha", corpus=corpus)
+        disputes = session.sql.frame("labels/disputes", corpus=corpus)
+    if panels.is_empty():
+        raise LexdbError(
+            f"no tweet of corpus {quoted(corpus)} has labels from two coders. "
+            "Have a second person label the same tweets, and give `lexdb label` their name with --coder"
+        )
+    people = panels.filter(pl.col("coder").is_null()).drop("coder", "other_coder", "with_model")
+    if people.is_empty():
+        log.warning("No tweet has labels from two people. The pairs give agreement with models")
+    elif people["alpha"].item() is None:
+        log.warning("Alpha is undefined, since the tweets that people share all have one and the same label")
+    return {"people": people, "pairs": panels.drop_nulls("coder").drop("coders", "labels"), "disputes": disputes}
+
+
+def _coder_name(coder: str | None, model_labelled: bool) -> str:
+    if coder is None:
+        return UNNAMED_MODEL if model_labelled else UNNAMED
+    name = check_name(coder, "coder").strip()
+    if name.startswith("file:") or (name == FINAL and model_labelled):
+        raise LexdbError(f"--coder {quoted(name)}: `file:` marks ingested labels, and `final` a person's last word")
+    return name
+
+
+def _refuse(way: str, options: dict[str, object]) -> None:
+    if flags := ["--" + name.replace("_", "-") for name, value in options.items() if value is not None]:
+        raise LexdbError(f"{' and '.join(flags)} cannot be used with {way}")
+
+
+def _from_files(
+    db: Context, files: Paths | Frame, options: ReadOptions, corpus: str, coder: str, named: bool, model_labelled: bool
+) -> None:
+    sources = [frame_source(files)] if isinstance(files, Frame) else find_sources(files)
+    read = [read_label_file(source, options, model_labelled) for source in sources]
+    with db.store.writing() as session:
+        given, met = match_files(session, corpus, read, numbers_only=options.id_column == NO_COLUMN), []
+        if len(given):
+            met = session.sql.frame("labels/overlap", given=given, corpus=corpus, model_labelled=model_labelled).rows()
+            if not named and (clashes := [row for row in met if row[0] != coder or row[2]]):
+                earlier, tweets, differing = clashes[0]
+                raise LexdbError(
+                    f"no label was stored: {quoted(earlier)} has labelled {tweets:,} of these tweets, {differing:,} of "
+                    f"them differently. If this corrects or extends those labels, add --coder {quoted(earlier, 200)}; "
+                    "if it is a second opinion, give its coder's name with --coder"
+                )
+            give_labels(session, corpus, coder, given, model_labelled)
+    for file in read:
+        log.info("%s", f"{file.source}: {len(file.rows):,} labelled, {file.blank:,} not yet")
+        log.info("  Columns: %s", ", ".join(f"{role} from {quoted(name)}" for role, name in file.columns.items()))
+        if file.rows.is_empty() and file.other_labels:
+            log.warning("  If its labels are in %s, say so with --label-column", listed(file.other_labels))
+    tweets, changed = next((row[1:] for row in met if row[0] == coder), (0, 0))
+    counts = f"{len(given) - tweets:,} new, {changed:,} changed, {tweets - changed:,} as they were"
+    log.info("Labels of %s%s: %s", coder, " (model-labelled)" * model_labelled, counts)
+    for other, tweets, differing in (row for row in met if row[0] != coder):
+        log.info("%s", f"{other} labelled {tweets:,} of them too, {differing:,} differently; see `lexdb agreement`")
+
+
+def _by_model(db: Context, model: str, label_map: LabelMap, corpus: str, lang: str, size: int | None) -> str:
+    """Run again, it goes on where it stopped. Returns the model's name as a coder."""
+    from lexdb.learn.teacher import Teacher  # PyTorch is optional, and takes seconds to import
+
+    teacher = Teacher(model, parse_label_map(label_map), db.limits.threads)
     keys = {"corpus": corpus, "coder": teacher.name}
     with workspace(db.limits) as (_, folder):
         parts, total = list[Path](), 0
         with db.store.reading() as session:
-            for texts in session.sql.batches("labels/waiting", size=size, lang=described["lang"], **keys):
+            for texts in session.sql.batches("labels/waiting", size=size, lang=lang, **keys):
                 parts.append(folder / f"{len(parts)}.parquet")
                 write_scratch(texts, parts[-1])
                 total += len(texts)
@@ -47,5 +164,4 @@ def label(
                 with db.store.writing() as session:
                     session.sql.execute("labels/add", taught=chances.with_columns(texts["text_key"]), now=now(), **keys)
                 advance(len(texts))
-    with db.store.reading() as session:
-        return session.sql.frame("labels/counts", **keys)
+    return teacher.name

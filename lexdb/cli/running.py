@@ -91,6 +91,10 @@ def diff(call: Call) -> None:
     print_parts(call, most_rows=15)
 
 
+def agreement(call: Call) -> None:
+    print_parts(call, most_rows=15)
+
+
 def list_(call: Call) -> None:
     printer, rows = call.printer(), call.result()
     printer.print(rows.drop("content_hash") if printer.kind == "table" else rows)
@@ -99,7 +103,9 @@ def list_(call: Call) -> None:
 def drop(call: Call) -> None:
     lexicon, corpus = call.given.get("lexicon"), call.given.get("corpus")
     if not call.given.pop("yes") and (lexicon is None) != (corpus is None):
-        what = f"corpus {quoted(corpus)}"
+        what = f"corpus {quoted(corpus)}, with any labels that coders gave it,"
+        if "coder" in call.given:
+            what = f"the labels that {quoted(call.given['coder'])} gave corpus {quoted(corpus)}"
         if lexicon is not None:
             what = quoted(lexicon) if "@" in lexicon else f"every version of {quoted(lexicon)}"
         typer.echo(f"Drop {what} for good? [y/N] ", err=True, nl=False)

@@ -18,7 +18,7 @@ import duckdb
 import sqlalchemy as sa
 
 from lexdb.deferred import deferred
-from lexdb.errors import LexdbError
+from lexdb.errors import LexdbError, StoreLockedError
 from lexdb.formats.output.paths import is_duckdb_file, whole_file
 from lexdb.progress import log
 from lexdb.resources import Resources
@@ -181,7 +181,7 @@ class Store:
                     raise LexdbError(f"{self.path}: cannot be opened ({_first_line(error)})") from None
                 if time.monotonic() > deadlines.setdefault(holder, time.monotonic() + LOCK_WAIT_SECONDS):
                     message = f"the store is locked by {holder}. Try again when it has finished"
-                    raise LexdbError(f"{self.path}: {message}") from None
+                    raise StoreLockedError(f"{self.path}: {message}") from None
             time.sleep(0.1)
 
 

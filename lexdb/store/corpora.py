@@ -33,7 +33,8 @@ def labelled_tweets(session: Session, names: Sequence[str]) -> pl.DataFrame:
     for corpus in describe_corpora(session, names):
         if not corpus["labelled"]:
             raise LexdbError(
-                f"corpus {quoted(corpus['name'])} has no labels from people; ingest it with --label-column"
+                f"corpus {quoted(corpus['name'])} has no labels from people; "
+                "add some with `lexdb label`, or ingest it with --label-column"
             )
     return session.sql.frame("corpus/labelled", corpora=list(names))
 
@@ -55,7 +56,7 @@ def drop_sources(session: Session, corpus: str, source_ids: Sequence[int]) -> No
 
 
 def drop_corpus(session: Session, name: str) -> None:
-    for table in (*schema.RESULTS, schema.labels, samples, shared_rows, tweets):
+    for table in (*schema.RESULTS, schema.labels, schema.detached_labels, samples, shared_rows, tweets):
         session.core.execute(table.delete().where(table.c.corpus == name))
     source_ids = session.core.scalars(sa.select(sources.c.source_id).where(sources.c.corpus == name))
     drop_sources(session, name, list(source_ids))

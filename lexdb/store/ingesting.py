@@ -136,6 +136,7 @@ class Ingestion:
     def _drop(self, session: Session, files: list[sa.Row[Any]], unlisted: bool = False) -> None:
         source_ids = [row.source_id for row in files]
         session.sql.execute("ingest/note_orphans", corpus=self.corpus, source_ids=source_ids, unlisted=unlisted)
+        session.sql.execute("labels/detach", corpus=self.corpus, source_ids=source_ids)
         drop_sources(session, self.corpus, source_ids)
         session.sql.execute("ingest/unmark_repeats", corpus=self.corpus)
         settle(session, self.corpus)

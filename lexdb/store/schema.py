@@ -24,6 +24,13 @@ _CORPUS = {"corpus": (Text, "The corpus's name")}
 _BUILD = {"build_id": (Small, "The build; joins to lexicon_versions")}
 _FILES = {"files": (Text, "The hashes of the files that the corpus had then, as JSON")}
 _CREATED = {"created_at": (Time, "When this row was made, in UTC")}
+_LABEL = {
+    "coder": (Text, "Who labelled it; for a model, its name and a hash of its last layer"),
+    "label": (Text, "positive, neutral or negative"),
+    **{f"p_{label}": (Real, f"The probability of {label}, where a model gave one") for label in LABELS},
+    "model_labelled": (sa.Boolean, "Whether a model gave it"),
+    **_CREATED,
+}
 
 corpora = _table(
     "corpora", "One row for each named corpus", name=(Text, "The corpus's name"), lang=(Text, "en or ar"), **_CREATED
@@ -63,17 +70,25 @@ tweets = _table(
     ),
     text_key=(Count, "A hash of the text"),
     wording_key=(Count, "A hash that near copies of the text tend to share"),
+    ingested_label=(Text, "The label that came with its file"),
 )
 labels = _table(
     "labels",
     "One row for each tweet and coder. A model's label is never the one in force, which is tweets.label",
     **_CORPUS,
     tweet_id=(Count, "The tweet"),
-    coder=(Text, "Who labelled it; for a model, its name and a hash of its last layer"),
-    label=(Text, "positive, neutral or negative"),
-    **{f"p_{label}": (Real, f"The probability of {label}, where a model gave one") for label in LABELS},
-    model_labelled=(sa.Boolean, "Whether a model gave it"),
-    **_CREATED,
+    **_LABEL,
+)
+detached_labels = _table(
+    "detached_labels",
+    "One row for each row of labels whose tweet ingest --replace removed or reworded",
+    **_CORPUS,
+    path=(Text, "The file that the tweet came from"),
+    id=(Text, "The source's own id for the tweet"),
+    text=(Text, "The text that was labelled"),
+    text_key=(Count, "A hash of the text"),
+    copy=(Count, "Which of that file's rows with this id and text it was, from 1"),
+    **_LABEL,
 )
 samples = _table(
     "samples",

@@ -1,4 +1,4 @@
-"""Which tweets were drawn for labelling, and how."""
+"""Which tweets were drawn for labelling, and how; and coders' labels beside those of ingested files."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -24,4 +24,37 @@ def upgrade() -> None:
         sa.Column("random_state", sa.BigInteger, comment="The draw's --random-state"),
         sa.Column("created_at", sa.DateTime, comment="When this row was made, in UTC"),
         comment="One row for each draw and drawn tweet",
+    )
+    op.add_column("tweets", sa.Column("ingested_label", sa.String, comment="The label that came with its file"))
+    op.execute("UPDATE tweets SET ingested_label = label WHERE label IS NOT NULL")
+    op.create_table(
+        "detached_labels",
+        sa.Column("corpus", sa.String, comment="The corpus's name"),
+        sa.Column("path", sa.String, comment="The file that the tweet came from"),
+        sa.Column("id", sa.String, comment="The source's own id for the tweet"),
+        sa.Column("text", sa.String, comment="The text that was labelled"),
+        sa.Column("text_key", sa.BigInteger, comment="A hash of the text"),
+        sa.Column("copy", sa.BigInteger, comment="Which of that file's rows with this id and text it was, from 1"),
+        sa.Column("coder", sa.String, comment="Who labelled it; for a model, its name and a hash of its last layer"),
+        sa.Column("label", sa.String, comment="positive, neutral or negative"),
+        *(
+            sa.Column(f"p_{label}", sa.Double, comment=f"The probability of {label}, where a model gave one")
+            for label in ("negative", "neutral", "positive")
+        ),
+        sa.Column("model_labelled", sa.Boolean, comment="Whether a model gave it"),
+        sa.Column("created_at", sa.DateTime, comment="When this row was made, in UTC"),
+        comment="One row for each row of labels whose tweet ingest --replace removed or reworded",
+    )
+    # However many files hold a tweet, they have one vote: they are copies or corrections of each other.
+    op.execute(
+        """CREATE VIEW votes AS
+        SELECT corpus, tweet_id, coder, label, created_at FROM labels WHERE NOT model_labelled
+        UNION ALL
+        SELECT tweets.corpus, tweets.tweet_id, 'file:' || parse_filename(path), ingested_label, NULL
+        FROM tweets
+        LEFT JOIN (
+            SELECT corpus, tweet_id, max(source_id) AS giver FROM shared_rows WHERE label IS NOT NULL GROUP BY ALL
+        ) AS shared USING (corpus, tweet_id)
+        LEFT JOIN sources ON sources.corpus = tweets.corpus AND sources.source_id = coalesce(giver, tweets.source_id)
+        WHERE ingested_label IS NOT NULL"""
     )

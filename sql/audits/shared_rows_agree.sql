@@ -5,4 +5,4 @@ LEFT JOIN sources USING (corpus, source_id)
 LEFT JOIN tweets USING (corpus, tweet_id)
 GROUP BY corpus, tweet_id
 HAVING bool_or(sources.path IS NULL OR tweets.source_id IS NULL)
-    OR arg_max(shared.label, shared.source_id) IS DISTINCT FROM any_value(tweets.label)
+    OR arg_max(shared.label, shared.source_id) IS DISTINCT FROM any_value(ingested_label)

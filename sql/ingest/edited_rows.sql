@@ -7,7 +7,7 @@ earlier AS (
     SELECT
         tweet_id, id, text_key,
         if(shared.source_id IS NULL, tweets.created_at, shared.created_at) AS created_at,
-        if(shared.source_id IS NULL, tweets.label, shared.label) AS label
+        if(shared.source_id IS NULL, ingested_label, shared.label) AS label
     FROM tweets
     LEFT JOIN (FROM shared_rows WHERE list_contains($source_ids, source_id)) AS shared USING (corpus, tweet_id)
     WHERE corpus = $corpus AND list_contains($source_ids, coalesce(shared.source_id, tweets.source_id))

@@ -4,7 +4,7 @@
 -- the file's label in any case.
 CREATE OR REPLACE TEMP TABLE matches AS
 WITH stored AS NOT MATERIALIZED (
-    SELECT tweet_id, id, text_key, created_at AS stored_time, label AS stored_label FROM tweets WHERE corpus = $corpus
+    SELECT tweet_id, id, text_key, created_at AS stored_time, ingested_label AS stored_label FROM tweets WHERE corpus = $corpus
 ),
 staged AS (
     SELECT id, text_key, created_at, label, min(position) AS position, min(line) AS line

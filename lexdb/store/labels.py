@@ -1,0 +1,53 @@
+"""Coders' labels: storing and dropping them, and keeping the label in force in step."""
+
+import polars as pl
+import sqlalchemy as sa
+
+from lexdb.errors import LexdbError, listed, quoted
+from lexdb.store.connection import Session
+from lexdb.store.schema import detached_labels, labels
+from lexdb.store.snapshots import now
+
+
+def check_kind(session: Session, corpus: str, coder: str, model_labelled: bool) -> None:
+    if len(session.sql.frame("labels/coders", corpus=corpus).filter(coder=coder, model_labelled=not model_labelled)):
+        kind = "a person" if model_labelled else "a model, whose files need --model-labelled"
+        raise LexdbError(f"in corpus {quoted(corpus)}, {quoted(coder)} is {kind}. Or choose another --coder")
+
+
+def give_labels(session: Session, corpus: str, coder: str, given: pl.DataFrame, model_labelled: bool = False) -> None:
+    """`given` has `tweet_id`, `label` and the probabilities."""
+    check_kind(session, corpus, coder, model_labelled)
+    keys = {"corpus": corpus, "coder": coder, "model_labelled": model_labelled}
+    session.sql.execute("labels/give", given=given, now=now(), **keys)
+    session.sql.execute("labels/put_in_force", corpus=corpus)
+
+
+def take_back(session: Session, corpus: str, coder: str, tweet_ids: list[int]) -> None:
+    theirs = (labels.c.corpus == corpus, labels.c.coder == coder, labels.c.tweet_id.in_(tweet_ids))
+    session.core.execute(labels.delete().where(*theirs))
+    session.sql.execute("labels/put_in_force", corpus=corpus)
+
+
+def drop_labels(session: Session, corpus: str, coder: str | None) -> dict[str, int]:
+    """One coder's, or everyone's. Returns how many each had."""
+    counts = dict(session.sql.frame("labels/coders", corpus=corpus).select("coder", "labels").rows())
+    if coder is not None:
+        if coder not in counts:
+            known = listed(counts) or "none"
+            raise LexdbError(f"no coder {quoted(coder)}. Corpus {quoted(corpus)} has these from `lexdb label`: {known}")
+        counts = {coder: counts[coder]}
+    for table in (labels, detached_labels):
+        session.core.execute(table.delete().where(table.c.corpus == corpus, table.c.coder.in_(counts)))
+    session.sql.execute("labels/put_in_force", corpus=corpus)
+    return counts
+
+
+def follow_tweets(session: Session, corpus: str) -> int:
+    """After an ingest, which may renumber tweets or change their labels. Returns how many labels are detached."""
+    if session.sql.frame("labels/coders", corpus=corpus).is_empty():
+        return 0
+    session.sql.execute("labels/find_again", corpus=corpus)
+    session.sql.execute("labels/reattach")
+    session.sql.execute("labels/put_in_force", corpus=corpus)
+    return session.core.scalar(sa.select(sa.func.count()).where(detached_labels.c.corpus == corpus)) or 0

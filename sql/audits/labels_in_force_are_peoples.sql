@@ -4,3 +4,4 @@ FROM (FROM tweets WHERE label IS NOT NULL) AS labelled
 FULL JOIN votes USING (corpus, tweet_id)
 GROUP BY corpus, tweet_id
 HAVING NOT coalesce(bool_or(labelled.label = votes.label), false)
+    AND coalesce(any_value(labelled.label), 'neutral') IN ('positive', 'neutral', 'negative')  -- else it is tweets_are_sound's

@@ -12,12 +12,14 @@ if TYPE_CHECKING:
         building,
         catalogue,
         editing,
+        estimating,
         exporting,
         ingesting,
         labelling,
         measuring,
         querying,
         reporting,
+        sampling,
         scoring,
     )
 else:
@@ -25,12 +27,14 @@ else:
     building = deferred("lexdb.api.building")
     catalogue = deferred("lexdb.api.catalogue")
     editing = deferred("lexdb.api.editing")
+    estimating = deferred("lexdb.api.estimating")
     exporting = deferred("lexdb.api.exporting")
     ingesting = deferred("lexdb.api.ingesting")
     labelling = deferred("lexdb.api.labelling")
     measuring = deferred("lexdb.api.measuring")
     querying = deferred("lexdb.api.querying")
     reporting = deferred("lexdb.api.reporting")
+    sampling = deferred("lexdb.api.sampling")
     scoring = deferred("lexdb.api.scoring")
 
 
@@ -40,8 +44,10 @@ class Database(Context):
     ingest = ingesting.ingest
     score = scoring.score
     explain = scoring.explain
+    sample = sampling.sample
     label = labelling.label
     agreement = labelling.agreement
+    estimate = estimating.estimate
     build = building.build
     tune = editing.tune
     edit = editing.edit

@@ -42,6 +42,17 @@ COMMANDS = {
         (flags.SCORER, *flags.WRITING, flags.DB),
         run=running.explain,
     ),
+    "sample": Command(
+        "Draw tweets for a person to label, and record the draw.",
+        option("corpus", "The corpus.", default=REQUIRED, complete=corpora),
+        option("size", "How many tweets.", int, REQUIRED),
+        option("for_", "estimate, for a random sample; or learn, for those that teach most.", default="estimate"),
+        option("by", "Draw from each group of this column, or hour, day, week or month.", metavar="COLUMN"),
+        option("lexicon", "For learn: the lexicon to teach. By default the built-in one.", complete=lexica),
+        option("random_state", "The same number gives the same draw.", int, 0),
+        (*flags.WRITING, *flags.STORE),
+        run=running.stream,
+    ),
     "label": Command(
         "Label a corpus's tweets: from files, at the keyboard, or with a Hugging Face classifier.",
         argument("files", "Tables with a label, and tweet_id or id.", list[str], None),
@@ -63,6 +74,14 @@ COMMANDS = {
         option("corpus", "The corpus.", default=REQUIRED, complete=corpora),
         (flags.PART, *flags.WRITING, *flags.STORE),
         run=running.agreement,
+    ),
+    "estimate": Command(
+        "Estimate each class's share with a 95% interval, from a labelled sample.",
+        (flags.CORPORA, flags.SCORER),
+        repeated("by", "Group by this column, or hour, day, week or month. May be repeated.", "COLUMN"),
+        switch("assume_random", "Use labels that `sample` did not draw at random too."),
+        (*flags.WRITING, *flags.STORE),
+        run=running.print_rows,
     ),
     "build": Command(
         "Build a lexicon from corpora, or with Spark from files.",

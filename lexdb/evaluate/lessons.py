@@ -40,9 +40,20 @@ class Overlap(NamedTuple):
 
 
 def overlap(session: Session, snapshots: Iterable[Snapshot], corpora: list[str]) -> Overlap:
+    return overlap_with(session, snapshots, session.sql.frame("catalogue/labelled_keys", corpora=corpora))
+
+
+def overlap_with(session: Session, snapshots: Iterable[Snapshot], measured: pl.DataFrame) -> Overlap:
+    """`measured` has a `text_key` for each labelled tweet."""
     known = _frame({lesson for snapshot in snapshots for lesson in _lessons_of(session, snapshot)})
-    measured = session.sql.frame("catalogue/labelled_keys", corpora=corpora)
     return Overlap(*session.sql.frame("catalogue/overlap", its_lessons=known, measured=measured).row(0))
+
+
+def parents_of(session: Session, provenance: Provenance) -> list[Provenance | None]:
+    """What it was made from: its parent first, then its seeds. None for one that the store does not have."""
+    seeds = [it["lexicon"] for it in provenance.parameters.get("seeds") or ()]
+    references = dict.fromkeys(filter(None, [provenance.parent, *seeds]))
+    return [next((its for _, its in _find(session, it)), None) for it in references]
 
 
 def record_lessons(session: Session, saved: Snapshot, parent: Snapshot | None, tuning: pl.DataFrame | None) -> None:

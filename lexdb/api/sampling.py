@@ -1,0 +1,97 @@
+"""`sample`."""
+
+import polars as pl
+
+from lexdb.api.arguments import output_path
+from lexdb.api.context import Context
+from lexdb.classify.lexicon import Lexicon, Scorer
+from lexdb.errors import LexdbError, quoted
+from lexdb.formats.output.paths import PathLike
+from lexdb.formats.output.writers import output_format, write_frames
+from lexdb.learn.choosing import POOL, most_instructive
+from lexdb.progress import log
+from lexdb.store.connection import Session
+from lexdb.store.corpora import describe_corpora
+from lexdb.store.groups import grouping
+from lexdb.store.schema import samples
+from lexdb.store.snapshots import now
+
+PURPOSES = ("estimate", "learn")
+
+
+def sample(
+    db: Context,
+    corpus: str,
+    size: int,
+    *,
+    for_: str = "estimate",
+    by: str | None = None,
+    lexicon: str | Lexicon | None = None,
+    random_state: int = 0,
+    output: PathLike | None = None,
+    format: str | None = None,
+    verbatim: bool = False,
+) -> pl.DataFrame:
+    """Draw `size` tweets for a person to label, and record the draw. With `output` they are written too."""
+    path = output_path(output, db.path)
+    kind = output_format(path, format) if output is not None else None
+    scorer = db.load(lexicon)
+    db.store.require()
+    with db.store.writing() as session:
+        rows = draw(session, corpus, size, for_, scorer, by=by, random_state=random_state)
+        if kind:  # before the commit, so that there is no draw without its file
+            write_frames([rows], path, kind, verbatim)
+    log.info(
+        "Drew %s tweets. From the top down, fill in `label` with negative, neutral or positive; then run `lexdb label`",
+        f"{len(rows):,}",
+    )
+    return rows
+
+
+def draw(
+    session: Session,
+    corpus: str,
+    size: int,
+    purpose: str,
+    scorer: Scorer,
+    *,
+    by: str | None = None,
+    random_state: int = 0,
+) -> pl.DataFrame:
+    """Record a new draw, and give its tweets as `waiting_tweets` does. Only a draw for learning uses `scorer`."""
+    if purpose not in PURPOSES:
+        raise LexdbError(f"--for must be estimate or learn, not {quoted(purpose)}")
+    if size < 1:
+        raise LexdbError("--size must be 1 or more")
+    if not 0 <= random_state < 2**63:
+        raise LexdbError("--random-state must be from 0 to 2^63 - 1")
+    describe_corpora(session, [corpus])
+    columns = grouping(session, [corpus], [] if by is None else [by])
+    if any(column["kind"] == "label" for column in columns):
+        raise LexdbError("--by label cannot stratify tweets that have none yet; leave it out")
+    available, waiting, strata = session.sql.frame("sample/stock", corpus=corpus, purpose=purpose, by=columns).row(0)
+    if not available:
+        rest = f", but for {waiting:,} that were drawn already; `lexdb label` asks for those" if waiting else ""
+        raise LexdbError(f"there is nothing to draw: every tweet of {quoted(corpus)} with a text has a label{rest}")
+    if size < min(strata, available):
+        raise LexdbError(f"--by {quoted(by)} makes {strata:,} groups, so --size must be at least that")
+    number = session.next_number(samples.c.draw, samples.c.corpus == corpus)
+    keys = {"corpus": corpus, "draw": number, "stratified_by": by, "random_state": random_state}
+    if purpose == "estimate":
+        session.sql.execute("sample/for_estimate", by=columns, size=min(size, 2**62), now=now(), **keys)
+    else:
+        pool = session.sql.frame("sample/pool", by=columns, most=max(POOL, min(size, available)), **keys)
+        chosen = most_instructive(session.sql, pool, scorer, min(size, available))
+        constants = keys | {"purpose": purpose, "met_before": False, "created_at": now()}
+        session.sql.append(samples.name, chosen.with_columns(**{name: pl.lit(it) for name, it in constants.items()}))
+    rows = waiting_tweets(session, corpus, purpose, number)
+    if waiting:
+        log.info("%s tweets of earlier draws have no label yet, and are not drawn again", f"{waiting:,}")
+    if len(rows) < size:
+        log.info("Only %s tweets were left to draw", f"{len(rows):,}")
+    return rows
+
+
+def waiting_tweets(session: Session, corpus: str, purpose: str, number: int | None = None) -> pl.DataFrame:
+    """`tweet_id`, `id`, `text` and an empty `label`. Labelled in this order, any part of a random draw is random."""
+    return session.sql.frame("sample/waiting", corpus=corpus, purpose=purpose, draw=number)

@@ -13,6 +13,7 @@ from lexdb.progress import log
 from lexdb.store.connection import Session
 from lexdb.store.corpora import describe_corpora
 from lexdb.store.groups import grouping
+from lexdb.store.samples import draw_at_random, waiting_tweets
 from lexdb.store.schema import samples
 from lexdb.store.snapshots import now
 
@@ -75,10 +76,10 @@ def draw(
         raise LexdbError(f"there is nothing to draw: every tweet of {quoted(corpus)} with a text has a label{rest}")
     if size < min(strata, available):
         raise LexdbError(f"--by {quoted(by)} makes {strata:,} groups, so --size must be at least that")
-    number = session.next_number(samples.c.draw, samples.c.corpus == corpus)
+    number = session.sql.frame("sample/next_draw", corpus=corpus).item()
     keys = {"corpus": corpus, "draw": number, "stratified_by": by, "random_state": random_state}
     if purpose == "estimate":
-        session.sql.execute("sample/for_estimate", by=columns, size=min(size, 2**62), now=now(), **keys)
+        draw_at_random(session, columns, min(size, available + 1), now=now(), **keys)
     else:
         pool = session.sql.frame("sample/pool", by=columns, most=max(POOL, min(size, available)), **keys)
         chosen = most_instructive(session.sql, pool, scorer, min(size, available))
@@ -90,8 +91,3 @@ def draw(
     if len(rows) < size:
         log.info("Only %s tweets were left to draw", f"{len(rows):,}")
     return rows
-
-
-def waiting_tweets(session: Session, corpus: str, purpose: str, number: int | None = None) -> pl.DataFrame:
-    """`tweet_id`, `id`, `text` and an empty `label`. Labelled in this order, any part of a random draw is random."""
-    return session.sql.frame("sample/waiting", corpus=corpus, purpose=purpose, draw=number)

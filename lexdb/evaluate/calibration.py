@@ -46,7 +46,7 @@ class Calibration:
 
 
 def _folds(text_keys: pl.Series) -> Array:
-    return text_keys.to_numpy() % FOLDS
+    return np.asarray(text_keys.to_numpy() % FOLDS)
 
 
 def _design(found: Array, centre: Array, scale: Array) -> Array:

@@ -30,12 +30,12 @@ class Estimates:
     """A corpus read once, from which shares by any of the columns in `by` are quick. It needs no store."""
 
     by: list[str]
-    cells: pl.DataFrame
+    tallies: pl.DataFrame
     notes: list[str]  # sentences on what the figures rest on and cover
 
     def shares(self, sql: Sql, by: Sequence[str] = ()) -> pl.DataFrame:
         """The groups' columns, then COLUMNS. `share`, `low` and `high` are null if there is no sample."""
-        rows = _shares(sql, self.cells, [self.by.index(name) + 1 for name in by])
+        rows = _shares(sql, self.tallies, [self.by.index(name) + 1 for name in by])
         names = [name + "_group" * (name in COLUMNS) for name in by]
         return rows.select(*(rows["groups"].list.get(place).alias(it) for place, it in enumerate(names)), *COLUMNS)
 
@@ -56,9 +56,6 @@ def estimates(
     usable = session.sql.frame("estimate/usable", corpora=corpora, assume_random=assume_random)
     history = session.sql.frame("estimate/history", corpora=corpora).row(0, named=True)
     designs = session.sql.frame("estimate/designs", corpora=corpora, usable=usable)
-    strata = designs["stratified_by"].drop_nulls().unique().sort().to_list()
-    designs = designs.with_columns(slot=pl.col("stratified_by").rank("dense").fill_null(0))
-    ends = pl.concat([designs["first_tweet_id"] - 1, designs["last_tweet_id"]]).unique().to_list()
 
     corrector: Scorer | None = scorer
     calibration = None
@@ -80,36 +77,34 @@ def estimates(
         return tweets.drop("text", "lang", "text_key").with_columns(verdict=results["sentiment_label"], **predicted)
 
     def batches() -> Iterator[pl.DataFrame]:
-        for corpus in corpora:
-            columns = shown + grouping(session, [corpus], strata, checked=False)
-            for batch in session.sql.batches("estimate/tweets", corpus=corpus, by=columns, shown=len(shown)):
-                yield batch
-                advance(len(batch))
+        for batch in session.sql.batches("estimate/tweets", corpora=corpora, by=shown):
+            yield batch
+            advance(len(batch))
 
     with workspace(limits) as (sql, _), progress("Scoring", sum(it["tweets"] for it in described)) as advance:
         predicted = arrow_stream(in_parallel(predict, batches(), limits.threads))
-        cells = sql.frame("estimate/cells", predicted=predicted, usable=usable, designs=designs, cohort_ends=ends)
-        if cells.is_empty():
+        tallies = sql.frame("estimate/tallies", predicted=predicted, usable=usable, designs=designs)
+        if tallies.is_empty():
             raise LexdbError("the corpus has no tweet with a text")
-        overall = _shares(sql, cells, []).row(0, named=True)
-    notes = [*_basis(corpora, cells, overall | history, assume_random), *_reach(cells, overall | history)]
+        overall = _shares(sql, tallies, []).row(0, named=True)
+    notes = [*_basis(corpora, tallies, overall | history, assume_random), *_reach(tallies, overall | history)]
     if corrector is not scorer and overall["labelled"] < overall["tweets"]:
         notes.append(
             f"The lexicon may have learned from these labels, so it gives only `counted`. "
             f"The correction uses {getattr(corrector, 'reference', 'no lexicon')}"
         )
-    return Estimates(list(by), cells, notes)
+    return Estimates(list(by), tallies, notes)
 
 
 def _score(scorer: Scorer | None, tweets: pl.DataFrame) -> pl.DataFrame | None:
     return None if scorer is None else scorer.score(tweets["text"], 1, marks=tweets["lang"])
 
 
-def _shares(sql: Sql, cells: pl.DataFrame, places: list[int]) -> pl.DataFrame:
-    return sql.frame("estimate/shares", cells=cells, places=places)
+def _shares(sql: Sql, tallies: pl.DataFrame, places: list[int]) -> pl.DataFrame:
+    return sql.frame("estimate/shares", tallies=tallies, places=places)
 
 
-def _basis(corpora: list[str], cells: pl.DataFrame, facts: dict[str, Any], assume_random: bool) -> Iterator[str]:
+def _basis(corpora: list[str], tallies: pl.DataFrame, facts: dict[str, Any], assume_random: bool) -> Iterator[str]:
     """Which labels were used, and how to get more."""
 
     def command(size: int) -> str:
@@ -119,7 +114,7 @@ def _basis(corpora: list[str], cells: pl.DataFrame, facts: dict[str, Any], assum
     if facts["labelled"] == facts["tweets"]:
         yield "Every tweet has a label, so the shares are exact"
         return
-    unused = int(cells.filter(pl.col("label").is_not_null())["tweets"].sum()) - facts["labelled"]
+    unused = int(tallies.filter(pl.col("label").is_not_null())["tweets"].sum()) - facts["labelled"]
     if facts["share"] is None:
         yield (
             "No random sample has been labelled, so there is only `counted`: the share of the lexicon's verdicts, "
@@ -143,11 +138,11 @@ def _basis(corpora: list[str], cells: pl.DataFrame, facts: dict[str, Any], assum
     if unused:
         yield f"{unused:,} labels are not part of a random sample. If they were chosen at random, add --assume-random"
     if assume_random and facts["for_learning"]:
-        yield f"{facts['for_learning']:,} labels were drawn for learning, not at random, so these intervals may be wrong"
+        yield f"{facts['for_learning']:,} labels were drawn for learning, not at random, so the intervals may be wrong"
 
 
-def _reach(cells: pl.DataFrame, facts: dict[str, Any]) -> Iterator[str]:
+def _reach(tallies: pl.DataFrame, facts: dict[str, Any]) -> Iterator[str]:
     if facts["empty"]:
         yield f"{facts['empty']:,} tweets have no text, and are left out"
-    if unscored := cells.filter(pl.col("verdict").is_null())["tweets"].sum():
+    if unscored := tallies.filter(pl.col("verdict").is_null())["tweets"].sum():
         yield f"The lexicon cannot read {unscored:,} tweets. They count in `share`, and not in `counted`"

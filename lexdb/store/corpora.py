@@ -10,7 +10,7 @@ from lexdb.errors import LexdbError, listed, quoted
 from lexdb.store import schema
 from lexdb.store.connection import Session
 from lexdb.store.row_sets import drop_unused_rows
-from lexdb.store.schema import corpora, rejected_rows, samples, shared_rows, sources, tweets
+from lexdb.store.schema import corpora, rejected_rows, shared_rows, sources, tweets
 
 
 def corpus_languages(session: Session) -> dict[str, str]:
@@ -46,17 +46,16 @@ def drop_sources(session: Session, corpus: str, source_ids: Sequence[int]) -> No
         session.core.execute(table.delete().where(table.c.corpus == corpus, which))
 
     their_tweets = sa.select(tweets.c.tweet_id).where(tweets.c.corpus == corpus, tweets.c.source_id.in_(source_ids))
-    for table in (schema.scores, schema.labels, samples, shared_rows):
+    for table in (schema.scores, schema.labels, shared_rows):
         delete(table, table.c.tweet_id.in_(their_tweets))
     for table in (shared_rows, tweets, sources):
         delete(table, table.c.source_id.in_(source_ids))
-    session.sql.execute("sample/close_ranges", corpus=corpus)
     rejecters = sa.select(sources.c.source_id).where(sources.c.rows_rejected > 0)
     session.core.execute(rejected_rows.delete().where(rejected_rows.c.source_id.not_in(rejecters)))
 
 
 def drop_corpus(session: Session, name: str) -> None:
-    for table in (*schema.RESULTS, schema.labels, schema.detached_labels, samples, shared_rows, tweets):
+    for table in (*schema.RESULTS, schema.labels, schema.detached_labels, *schema.DRAWS, shared_rows, tweets):
         session.core.execute(table.delete().where(table.c.corpus == name))
     source_ids = session.core.scalars(sa.select(sources.c.source_id).where(sources.c.corpus == name))
     drop_sources(session, name, list(source_ids))

@@ -17,6 +17,7 @@ from lexdb.model.classes import LABELS
 from lexdb.store.connection import Session
 from lexdb.store.copies import refuse_edits, refuse_other_labels, settle
 from lexdb.store.corpora import drop_sources
+from lexdb.store.samples import draws_following
 from lexdb.store.schema import sources, tweets
 from lexdb.store.snapshots import now
 from lexdb.store.staging import StagedFile
@@ -55,7 +56,8 @@ class Ingestion:
         hashes, paths = {file.sha256 for file in files}, {_path(it.source) for it in files if it.source.rereadable}
         old = [row for row in known if row.sha256 in hashes or row.path in paths]
         if self.replace and old:
-            return self._replace(session, files, old, [row for row in known if row not in old])
+            with draws_following(session, self.corpus):
+                return self._replace(session, files, old, [row for row in known if row not in old])
         return [self._add(session, file) for file in files]
 
     def _replace(

@@ -100,12 +100,18 @@ samples = _table(
     position=(Count, "Its place in the order of labelling"),
     stratified_by=(Text, "The draw's --by"),
     stratum=(Text, "The tweet's value of that"),
-    first_tweet_id=(Count, "The first of the stratum's tweets that had this chance"),
-    last_tweet_id=(Count, "The last of them"),
+    cell=(Text, "The draw's number, a dot, and a number for the tweets that shared its chance"),
     chance=(Real, "Its chance in this draw, if no earlier one took it; NULL for learn"),
     met_before=(sa.Boolean, "Whether it already had a label, or was drawn for learning"),
     random_state=(Count, "The draw's --random-state"),
     **_CREATED,
+)
+sample_frames = _table(
+    "sample_frames",
+    "One row for each tweet that a draw for estimating could have taken",
+    **_CORPUS,
+    tweet_id=(Count, "The tweet"),
+    cells=(Text, "Its cell in each such draw, parted by spaces; they join to samples.cell"),
 )
 shared_rows = _table(
     "shared_rows",
@@ -264,3 +270,4 @@ coverage_metrics = _table(
 
 EVIDENCE = (ngram_counts, pmi_scores, graph_edges, search_trials, word_entropy)
 RESULTS = (scores, evaluations, coverage_metrics)
+DRAWS = (samples, sample_frames)

@@ -17,13 +17,23 @@ def upgrade() -> None:
         sa.Column("position", sa.BigInteger, comment="Its place in the order of labelling"),
         sa.Column("stratified_by", sa.String, comment="The draw's --by"),
         sa.Column("stratum", sa.String, comment="The tweet's value of that"),
-        sa.Column("first_tweet_id", sa.BigInteger, comment="The first of the stratum's tweets that had this chance"),
-        sa.Column("last_tweet_id", sa.BigInteger, comment="The last of them"),
+        sa.Column(
+            "cell", sa.String, comment="The draw's number, a dot, and a number for the tweets that shared its chance"
+        ),
         sa.Column("chance", sa.Double, comment="Its chance in this draw, if no earlier one took it; NULL for learn"),
         sa.Column("met_before", sa.Boolean, comment="Whether it already had a label, or was drawn for learning"),
         sa.Column("random_state", sa.BigInteger, comment="The draw's --random-state"),
         sa.Column("created_at", sa.DateTime, comment="When this row was made, in UTC"),
         comment="One row for each draw and drawn tweet",
+    )
+    op.create_table(
+        "sample_frames",
+        sa.Column("corpus", sa.String, comment="The corpus's name"),
+        sa.Column("tweet_id", sa.BigInteger, comment="The tweet"),
+        sa.Column(
+            "cells", sa.String, comment="Its cell in each such draw, parted by spaces; they join to samples.cell"
+        ),
+        comment="One row for each tweet that a draw for estimating could have taken",
     )
     op.add_column("tweets", sa.Column("ingested_label", sa.String, comment="The label that came with its file"))
     op.execute("UPDATE tweets SET ingested_label = label WHERE label IS NOT NULL")

@@ -1,7 +1,5 @@
--- How each draw for estimating was made, and how much of it is among the `usable` labels. One row for each draw and cell.
-SELECT
-    samples.corpus, draw, stratified_by, stratum, first_tweet_id, last_tweet_id, chance,
-    count(usable.tweet_id) / count(*) AS response
+-- How each draw for estimating was made, and how much of it is among the `usable` labels. One row for each cell.
+SELECT samples.corpus, draw, cell, chance, count(usable.tweet_id) / count(*) AS response
 FROM samples LEFT JOIN (FROM usable WHERE NOT is_assumed) AS usable USING (corpus, tweet_id)
 WHERE list_contains($corpora, samples.corpus) AND purpose = 'estimate'
 GROUP BY ALL

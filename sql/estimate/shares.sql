@@ -1,4 +1,4 @@
--- Each class's share with its 95% interval, from `cells`. One row for each class and group of the columns at $places.
+-- Each class's share with its 95% interval, from `tallies`. One row for each class and group of the columns at $places.
 --
 --   share = weighted mean of the labels + trust * (mean prediction for all tweets - mean prediction for the labelled)
 --
@@ -11,7 +11,7 @@ WITH parts AS MATERIALIZED (
         if(label = class, tweets, 0) AS known,
         if(label IS NULL, tweets, 0) AS unknown,
         chance > 0 AND bool_or(is_used) OVER (PARTITION BY list_select(groups, $places::BIGINT[])) AS is_covered
-    FROM cells, unnest($labels) AS classes(class)
+    FROM tallies, unnest($labels) AS classes(class)
 ),
 totals AS MATERIALIZED (
     SELECT
@@ -95,7 +95,7 @@ answers AS (
     SELECT
         *,
         unknown + uncovered_unknown = 0 AS is_whole,
-        is_whole OR (SELECT bool_or(is_used) FROM cells) AS is_estimated,
+        is_whole OR (SELECT bool_or(is_used) FROM tallies) AS is_estimated,
         coalesce(p * covered, 0) + uncovered_known + uncovered_predicted AS likeliest,
         greatest(low * covered, known) + uncovered_known AS fewest,
         least(high * covered, known + unknown) + uncovered_known + uncovered_unknown AS most

@@ -1,0 +1,29 @@
+-- The `predicted` tweets, added up, each with its chance of having a usable label.
+-- One row for each usable label, and one for the other tweets that share their groups, cells, label and verdict.
+--
+-- chance = the sum over draws of P(not drawn earlier) * P(drawn) * P(labelled, once drawn).
+-- Labels that are assumed to be random are one more simple draw, from the tweets that are left.
+WITH tallies AS MATERIALIZED (
+    SELECT
+        corpus, groups, cells, predicted.label, verdict, is_assumed,
+        count(*) AS tweets, [sum(negative), sum(neutral), sum(positive)] AS predicted
+    FROM predicted LEFT JOIN usable USING (corpus, tweet_id)
+    GROUP BY corpus, groups, cells, predicted.label, verdict, is_assumed, usable.tweet_id
+),
+by_draw AS (
+    SELECT corpus, cells, chance * response * coalesce(product(1 - chance) OVER earlier, 1) AS chance
+    FROM (SELECT *, unnest(string_split(cells, ' ')) AS cell FROM (SELECT DISTINCT corpus, cells FROM tallies))
+    JOIN designs USING (corpus, cell)
+    WINDOW earlier AS (PARTITION BY corpus, cells ORDER BY draw ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING)
+),
+assumed AS (
+    SELECT corpus, coalesce(count(*) FILTER (is_assumed) / sum(tweets) FILTER (is_assumed IS NOT false), 0) AS rate
+    FROM tallies GROUP BY corpus
+)
+SELECT
+    groups, label, verdict, tweets, predicted,
+    rate + (1 - rate) * coalesce(drawn.chance, 0) AS chance,
+    is_assumed IS NOT NULL AS is_used
+FROM tallies
+JOIN assumed USING (corpus)
+LEFT JOIN (SELECT corpus, cells, sum(chance) AS chance FROM by_draw GROUP BY ALL) AS drawn USING (corpus, cells)

@@ -1,0 +1,6 @@
+-- The number of a corpus's next draw. One row. An earlier one counts even if its drawn tweets are gone.
+SELECT 1 + greatest(
+    0,
+    (SELECT max(draw) FROM samples WHERE corpus = $corpus),
+    (SELECT max(split_part(split_part(cells, ' ', -1), '.', 1)::INTEGER) FROM sample_frames WHERE corpus = $corpus)
+) AS draw

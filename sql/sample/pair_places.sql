@@ -1,0 +1,16 @@
+-- Each tweet's number before and after --replace. One row for each tweet that is still there with its id and text.
+-- Among copies it is the one in the same file, at the same place.
+CREATE OR REPLACE TEMP TABLE renumbered AS
+WITH in_place AS MATERIALIZED (
+    SELECT max(tweet_id) FILTER (NOT is_after) AS old_id, max(tweet_id) FILTER (is_after) AS new_id, id, text_key
+    FROM places
+    GROUP BY path, id, text_key, copy
+),
+moved AS (
+    SELECT *, row_number() OVER (PARTITION BY id, text_key, old_id IS NULL ORDER BY old_id, new_id) AS copy
+    FROM in_place
+    WHERE old_id IS NULL OR new_id IS NULL
+)
+SELECT old_id, new_id FROM in_place WHERE old_id IS NOT NULL AND new_id IS NOT NULL
+UNION ALL
+SELECT max(old_id), max(new_id) FROM moved GROUP BY id, text_key, copy HAVING count(*) = 2

@@ -46,6 +46,8 @@ class Recipe:
         adapts = method == "adapt" or (method == "fit" and seeds and not is_word_list(seeds[0]))
         self.base = seeds[0] if seeds and adapts and seeds[0].rules.classifier == "sum" else None
         language = self.base.language if self.base else load_language(corpora[0]["lang"])
+        if seeds and not language.profile.has_folder:  # then its only cue words are those that the user gave the seed
+            language = seeds[0].language
         self.language = language.configured(settings)
         self.rules = (self.base.rules if self.base else Rules().configured(self.method.rules)).configured(settings)
 

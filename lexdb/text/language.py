@@ -9,7 +9,7 @@ from msgspec import Meta
 
 from lexdb.errors import LexdbError
 from lexdb.settings import NOT_A_SETTING, Settings, between, configure
-from lexdb.text.profiles import FOLDERS, Profile, Script, Stemmer, profile_of, profiles
+from lexdb.text.profiles import FOLDERS, Profile, Script, Stemmer, profile_of
 
 MOST_FACTOR = 8.0  # of an intensifier, or several in a row
 LONGEST_LAUGH = 40  # letters
@@ -73,7 +73,7 @@ class Language:
 @functools.cache
 def load_language(code: str) -> Language:
     profile = profile_of(code)
-    code, has_folder = profile.code, profile.code in profiles()
+    code, has_folder = profile.code, profile.has_folder
     lists = (
         *("negators", "trailing_negators", "finite_verbs", "conjunctions", "false_negators", "bridges", "contrasts"),
         *("stopwords", "circumfix_lookalikes"),

@@ -53,6 +53,10 @@ class Profile:
     word_lists: tuple[str, ...] = ()  # and for a fit
 
     @property
+    def has_folder(self) -> bool:
+        return self.code in profiles()
+
+    @property
     def script_flag(self) -> int:
         return {"latin": IN_LATIN, "arabic": IN_ARABIC, "other": IN_OTHER_SCRIPT}[self.script]
 

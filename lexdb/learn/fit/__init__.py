@@ -5,13 +5,14 @@ from typing import Annotated
 
 import numpy as np
 import polars as pl
+from scipy import sparse
 from threadpoolctl import threadpool_limits
 
 from lexdb.errors import LexdbError
 from lexdb.learn.fit.candidates import with_phrases, word_candidates
 from lexdb.learn.fit.design import Design, example_sets
 from lexdb.learn.fit.logistic import Prior, solve
-from lexdb.learn.fit.priors import with_priors
+from lexdb.learn.fit.priors import with_priors, word_pieces
 from lexdb.learn.job import Built, Job, Method
 from lexdb.learn.ngrams import frequent_ngrams
 from lexdb.model.rules import Rules
@@ -92,9 +93,13 @@ def _fitted(
         "subjectivity": pl.repeat(parameters.subjectivity_penalty, pl.len()),
     }
 
+    pieces = None if language.profile.has_folder else word_pieces(terms)
+
     def prior(number: str) -> Prior:
         held = terms.select(is_silent | pl.col(f"held_{number}").fill_null(False)).to_series().to_numpy()
         features = terms.select(pl.col(f"^{number}:.*$").fill_null(0)).to_numpy() * ~held[:, None]
+        if pieces is not None:
+            features = sparse.hstack([features, pieces * ~held[:, None]], "csr")
         penalty = np.where(held, np.inf, terms.select(penalties[number]).to_series())
         return Prior(terms[number].to_numpy(), features, penalty)
 

@@ -21,6 +21,7 @@ from lexdb.text.tokens import SYMBOL
 from lexdb.text.vocabulary import Vocabulary
 
 MIN_COLLOCATION = 1.0
+LEAST_UNGUARDED_PHRASE = 8  # occurrences. With no list of function words, rarer phrases are mostly scraps
 _ZERO = {"value": 0.0, "subjectivity": 0.0}
 _IS_WORDS = r"^\p{L}[\p{L}\p{M}\d' -]*[\p{L}\p{M}\d]$"
 
@@ -47,7 +48,10 @@ def with_phrases(terms: pl.DataFrame, so_far: Snapshot, ngrams: Ngrams) -> pl.Da
     words, functional = pl.col("term").str.split(" "), pl.element().is_in(function_words(language))
     first_and_last = words.list.gather([0, -1]).list.eval(pl.element().is_in(list(language.stopwords)))
     phrases = ngrams.candidates(MIN_COLLOCATION).filter(
-        pl.col("n") > 1, ~words.list.eval(functional).list.last(), ~first_and_last.list.any()
+        pl.col("count") >= (1 if language.profile.has_folder else LEAST_UNGUARDED_PHRASE),
+        pl.col("n") > 1,
+        ~words.list.eval(functional).list.last(),
+        ~first_and_last.list.any(),
     )["term"]
     classifier = Classifier(replace(so_far, rules=replace(so_far.rules, length_power=0.0)))
     encoded = classifier.words(phrases)

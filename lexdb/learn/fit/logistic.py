@@ -4,7 +4,7 @@ Each number of an entry is its start, plus a learned function of its features, p
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import optimize
@@ -23,7 +23,7 @@ class Prior(NamedTuple):
     """What is expected of one of the two numbers, by entry."""
 
     start: Array
-    features: Array  # entries by features
+    features: Any  # entries by features, dense or sparse
     penalties: Array  # on the residuals; infinite for one that is held at zero
 
 
@@ -110,7 +110,7 @@ def _loss_and_gradient(block: Block, signed: Array, solution: Solution) -> Array
 
 
 def _curvature(block: Block, value_features: Array, subjectivity_features: Array, sets: int) -> Array:
-    weights, entries = block.targets.sum(axis=0), len(value_features)
+    weights, entries = block.targets.sum(axis=0), value_features.shape[0]
     by_value = block.by_value[:, :entries] + block.by_value[:, entries:]
     matrices = (
         by_value,

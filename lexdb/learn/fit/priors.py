@@ -2,9 +2,11 @@
 
 import functools
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import polars as pl
+from scipy import sparse
 
 from lexdb.classify.classifier import Classifier, finder_of
 from lexdb.learn.classes import afinn_scale, class_counts, terms_in_tweets
@@ -22,6 +24,7 @@ CUT = 2.0  # on AFINN's scale
 SMOOTHING = 12.0
 RATING_POWER = 0.85  # in log-odds, "magnificent" is not twice "good"
 FUZZY_WEIGHT = 0.5
+PIECE_WEIGHT = 0.2
 
 
 def with_priors(job: Job, language: Language, terms: pl.DataFrame, fuzzy: bool) -> pl.DataFrame:
@@ -44,6 +47,18 @@ def with_priors(job: Job, language: Language, terms: pl.DataFrame, fuzzy: bool) 
         features[f"subjectivity:strength of {name}"] = np.abs(lean)
     start = mean + (FUZZY_WEIGHT * _fuzzy_leans(job, language, terms) * is_valued if fuzzy else 0)
     return terms.with_columns(pl.col("value") + start, **features)
+
+
+def word_pieces(terms: pl.DataFrame) -> Any:
+    """Terms by the runs of letters that new words share. Lacking a word list, a word's forms learn from each other."""
+    padded = "<" + pl.col("term") + ">"
+    words = terms.with_row_index("row").filter(pl.col("term").str.contains(r"^\p{L}"), source="corpus")
+    starts = words.select("row", "term", at=pl.int_ranges(padded.str.len_chars())).explode("at")
+    runs = pl.concat(starts.select("row", piece=padded.str.slice("at", size)) for size in (3, 4, 5)).unique()
+    shared = runs.filter(pl.col("piece").str.len_chars() >= 3, pl.len().over("piece") > 1).sort("row", "piece")
+    columns = shared["piece"].rank("dense").to_numpy()
+    cells = np.full(len(shared), PIECE_WEIGHT), (shared["row"].to_numpy(), columns)
+    return sparse.csr_array(cells, (len(terms), columns.max(initial=0) + 1))
 
 
 def _fuzzy_leans(job: Job, language: Language, terms: pl.DataFrame) -> Array:

@@ -1,0 +1,48 @@
+"""Building in a language that has no folder. The tweets are made up."""
+
+import random
+
+import polars as pl
+import pytest
+import synthetic
+
+import lexdb
+
+STEMS = {"positive": "furah", "negative": "chuki", "neutral": "tangaz"}
+EMOJI = {"positive": "😍", "negative": "😡", "neutral": ""}
+
+
+def ingest(db, labelled, count=900):
+    chance, rows = random.Random(0), []
+    for label in [*STEMS] * (count // 3):
+        word = chance.choice(["wa", "tu", "ni"]) + STEMS[label] + "a"
+        rows.append((" ".join([*chance.sample(synthetic.FILLER, 5), word, "" if labelled else EMOJI[label]]), label))
+    # A rare form, in tweets that say nothing of it.
+    rows += [(f"{filler} mkafurahishwa", label) for filler, label in zip(synthetic.FILLER, STEMS, strict=False)]
+    pl.DataFrame(rows, ["text", "label"], orient="row").with_columns(lang=pl.lit("sw")).write_csv("sw.csv")
+    db.ingest("sw.csv", corpus="sw", no_labels=not labelled)
+    return "sw"
+
+
+@pytest.mark.parametrize("labelled", [True, False])
+def test_the_default_build_learns_from_labels_or_else_from_emoji(db, labelled):
+    lexicon = db.build("mine", ingest(db, labelled), lang="sw")
+    assert lexicon.languages == ("sw",)
+    assert lexicon.score(["tufuraha", "wachukia"])["sentiment_label"].to_list() == ["positive", "negative"]
+    assert "good" not in synthetic.values(lexicon)
+
+
+def test_the_forms_of_a_word_learn_from_each_other(db):
+    assert synthetic.values(db.build("mine", ingest(db, True), lang="sw"))["mkafurahishwa"] > 0.3
+
+
+def test_a_word_list_hands_on_the_cue_words_that_it_was_given(db):
+    pl.DataFrame({"term": ["nzuri", "mbaya"], "value": [2, -2]}).write_csv("words.csv")
+    db.import_("words.csv", name="words", lang="sw")
+    db.edit("words", negator="si")
+    assert db.build("mine", ingest(db, True), seed="words", method="fit").score_text("si tufuraha").score < 0
+
+
+def test_there_is_nothing_to_adapt(db):
+    with pytest.raises(lexdb.LexdbError, match="Swahili has no built-in"):
+        db.build("mine", ingest(db, False, 30), method="adapt", lang="sw")

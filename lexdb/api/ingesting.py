@@ -17,8 +17,10 @@ from lexdb.formats.tables.frames import Frame, frame_source
 from lexdb.model.classes import LABELS
 from lexdb.progress import log
 from lexdb.store import schema
+from lexdb.store.connection import Session
 from lexdb.store.corpora import corpus_languages
-from lexdb.store.ingesting import Ingestion
+from lexdb.store.frugal import write_frugally
+from lexdb.store.ingesting import Ingestion, Summary
 from lexdb.store.labels import follow_tweets
 from lexdb.store.runner import workspace
 from lexdb.store.snapshots import now
@@ -83,7 +85,9 @@ def ingest(
         staged = [ingestion.prepare(source, reading, known_files) for source in sources]
         if all(file.format and not (file.rows or file.skipped or file.rejects) for file in staged):
             raise sources[0].error("it holds no rows")
-        with db.store.writing() as session:
+
+        def write(session: Session) -> tuple[list[Summary], int, int]:
+            nonlocal lang
             known = corpus_languages(session).get(corpus)
             if known is None:
                 lang = lang or main_language(sum((file.scripts for file in staged), Counter[int]()))
@@ -93,6 +97,9 @@ def ingest(
             summaries = ingestion.store(session, staged)
             detached = follow_tweets(session, corpus)
             overruled = replace and session.sql.frame("ingest/overruled_labels", corpus=corpus).item()
+            return summaries, detached, overruled
+
+        summaries, detached, overruled = write_frugally(db.store, db.limits, write)
     for summary in summaries:
         log.info("%s", _sentence(summary))
         for line in _details(summary):

@@ -100,6 +100,7 @@ SHEET = option("sheet", "The workbook's sheet.")
 READING = (switch("no_header", "The first row is data."), ENCODING, INPUT_FORMAT, SEPARATOR, SHEET)
 SKIP_BAD = switch("skip_bad", "Go on past broken records.")
 PRIVATE = switch("private", "Read direct, followers-only and private chat messages too.")
+POSTS = (*COLUMNS, *READING, SKIP_BAD, PRIVATE)
 
 CORPORA = option("corpus", "A corpus. May be repeated.", list[str], REQUIRED, complete=corpora)
 ANY_CORPORA = repeated("corpus", "A corpus. May be repeated.", complete=corpora)

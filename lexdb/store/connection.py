@@ -33,6 +33,8 @@ else:
 REVISION = "0003"
 LOCK_WAIT_SECONDS = 3.0
 ROW_GROUP_ROWS = 1 << 13  # the same for every writer, or a checkpoint would rewrite what another stored
+# The first that packs long strings with Zstandard. v1.5.0 chooses a much slower method for platforms' records.
+NEW_FILE_VERSION = "v1.2.0"
 _CONFIGURING = threading.Lock()  # readers in one process share their settings
 
 
@@ -188,10 +190,11 @@ class Store:
 def _attach(driver: Any, path: Path) -> None:
     """Only ATTACH can size row groups. A writer holds one whole on each thread, and a platform's post is 5 KB."""
     file = str(path.absolute()).replace("'", "''")
+    version = "" if path.exists() else f", STORAGE_VERSION '{NEW_FILE_VERSION}'"
     driver.execute(
         f"SET temp_directory = '{file}.tmp'; SET write_buffer_row_group_count = 1;"
         "SET enable_external_file_cache = false;"  # or it would keep every staged file in memory
-        f"ATTACH '{file}' AS store (TYPE duckdb, ROW_GROUP_SIZE {ROW_GROUP_ROWS}); USE store"
+        f"ATTACH '{file}' AS store (TYPE duckdb, ROW_GROUP_SIZE {ROW_GROUP_ROWS}{version}); USE store"
     )
 
 

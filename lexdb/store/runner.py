@@ -25,6 +25,10 @@ SETTINGS = {"autoinstall_known_extensions": "false", "python_enable_replacements
 _stream_failures: WeakKeyDictionary[Any, list[BaseException]] = WeakKeyDictionary()
 
 
+class OutOfMemoryError(LexdbError):
+    pass
+
+
 @functools.cache
 def sql_text(step: str) -> str:
     return (resources.files("lexdb.sql") / f"{step}.sql").read_text("utf-8")
@@ -158,7 +162,7 @@ def machine_faults(where: Path) -> Iterator[None]:
         if isinstance(cause, duckdb.InterruptException) or re.search("Query interrupted|KeyboardInterrupt", message):
             raise KeyboardInterrupt from None
         if isinstance(cause, duckdb.OutOfMemoryException):
-            raise LexdbError("out of memory; raise --memory-limit, or lower --threads") from None
+            raise OutOfMemoryError("out of memory; raise --memory-limit, or lower --threads") from None
         if isinstance(cause, OSError | duckdb.IOException | duckdb.FatalException | duckdb.TransactionException):
             raise LexdbError(f"{where}: {message}. The store is as it was") from None
         raise

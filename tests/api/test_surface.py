@@ -93,3 +93,8 @@ def test_a_built_in_is_kept_listed_and_completed_by_its_version(db, newer_en):
     assert listed == [("built-in", version) for version in range(1, newer_en + 1)]
     assert {"en@1", f"en@{newer_en}", "mine@1"} <= set(known_names(db.path, "snapshot"))
     assert f"en@{newer_en}" in known_names(db.path.with_name("absent.duckdb"), "snapshot")
+
+
+def test_build_reads_files_with_every_flag_that_ingest_does():
+    ingest, build = ({flag.keyword for flag in COMMANDS[it].flags} for it in ("ingest", "build"))
+    assert ingest - build == {"files", "replace", "append"}

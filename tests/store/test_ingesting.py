@@ -7,6 +7,8 @@ import synthetic
 import lexdb
 from lexdb import LexdbError
 from lexdb.formats import sources
+from lexdb.store import frugal
+from lexdb.store.ingesting import Ingestion
 
 
 def write(name, *ids):
@@ -22,6 +24,29 @@ def stored(db, column="id"):
 def counts(summary):
     assert summary["read"].equals(summary["stored"] + summary["skipped"] + summary["rejected"])
     return summary.select("stored", "skipped", "rejected").rows()
+
+
+def test_an_ingest_too_large_for_the_default_memory_limit_runs_again_without_it(db, monkeypatch):
+    limits, store = [], Ingestion.store
+
+    def watched(self, session, files):
+        limits.append(session.core.exec_driver_sql("SELECT current_setting('memory_limit')").scalar())
+        return store(self, session, files)
+
+    monkeypatch.setattr(Ingestion, "store", watched)
+    monkeypatch.setattr(frugal, "THREAD_BYTES", 5 << 20)
+    Path("wide.csv").write_text("id,text,more\n" + "".join(f"{it},good,{it}{'x' * 100_000}\n" for it in range(200)))
+    assert counts(lexdb.connect(db.path, threads=2).ingest("wide.csv", "c")) == [(200, 0, 0)]
+    assert stored(db) == list(map(str, range(200)))
+    lexdb.connect(db.path, memory_limit="5GiB").ingest(write("a.csv", "a"), "c")
+    assert (limits[0], limits[1][-3:], limits[2:]) == ("10.0 MiB", "GiB", ["3.0 GiB"])
+
+
+def test_long_records_are_stored_packed(db):
+    Path("wide.csv").write_text("text,more\n" + "".join(f"good,{it}{' word' * 2000}\n" for it in range(2000)))
+    db.ingest("wide.csv", "c")
+    assert stored(db, "length(extra) > 10000") == [True] * 2000
+    assert db.path.stat().st_size < Path("wide.csv").stat().st_size / 2
 
 
 def test_rows_keep_reading_order_across_blocks_and_files(db, monkeypatch):

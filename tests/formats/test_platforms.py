@@ -261,6 +261,72 @@ def test_a_frame_of_tweets_has_their_whole_texts(db, kind):
     assert db.sql("SELECT text FROM tweets ORDER BY tweet_id")["text"].to_list() == ["good and long", "good"]
 
 
+CUT, WHOLE = "RT @bob: so…", "RT @bob: so very good"
+SCRAPED = {"renderedContent": "", "user": {"username": "ann"}}
+RETWEETS = {
+    "text": [
+        TWEET | {"text": CUT, "retweeted_status": {"text": "so…", "extended_tweet": {"full_text": "so very good"}}},
+        TWEET,
+    ],
+    "full_text": [
+        {"id_str": "1", "full_text": CUT, "retweeted_status": {"full_text": "so very good"}},
+        {"id_str": "2", "full_text": "good", "user": {"id": 1}},
+    ],
+    "Text": [
+        {"text": CUT, "referenced_tweets": [{"type": "retweeted", "text": "so very good"}]},
+        {"text": "good", "referenced_tweets": [{"type": "quoted", "text": "bad"}]},
+    ],
+    "rawContent": [
+        SCRAPED | {"rawContent": CUT, "retweetedTweet": {"rawContent": "so very good"}},
+        SCRAPED | {"rawContent": "good"},
+    ],
+}
+
+
+@pytest.mark.parametrize("kind", [pl.DataFrame, pd.DataFrame, pd.json_normalize, json.dumps])
+@pytest.mark.parametrize("column", RETWEETS)
+def test_retweets_are_whole_from_a_file_or_a_frame_with_their_column_named_or_not(db, kind, column):
+    source = kind(RETWEETS[column])
+    if isinstance(source, str):
+        Path("t.json").write_text(source)
+    for corpus, named in {"found": None, "named": column}.items():
+        db.ingest("t.json" if isinstance(source, str) else source, corpus, text_column=named)
+    assert db.sql("SELECT text FROM tweets ORDER BY tweet_id")["text"].to_list() == [WHOLE, "good"] * 2
+
+
+HTML = "<p>so &amp; so</p>"
+V2_PAGE = {
+    "data": [{"id": "1", "text": CUT, "referenced_tweets": [{"type": "retweeted", "id": "2"}]}],
+    "includes": {"tweets": [{"id": "2", "text": "so very good"}]},
+}
+
+
+@pytest.mark.parametrize(
+    ("record", "path", "text"),
+    [
+        (status(HTML, "public"), "content", "so & so"),
+        (status(HTML, "public") | {"spoiler_text": "news"}, "Content", "so & so"),
+        (status(HTML, "public") | {"spoiler_text": "<3"}, "spoiler_text", "<3"),
+        (note("so &amp; so"), "content", "so & so"),
+        ({"type": "Create", "actor": "me", "object": note("so &amp; so")}, "object.content", "so & so"),
+        ({"type": "Create", "actor": "me", "object": note("so &amp; so")}, "content", "so & so"),
+        ({"snippet": {"textDisplay": HTML}}, "snippet.textDisplay", "so & so"),
+        (chat("public_channel", ["so ", {"type": "bold", "text": "good"}]), "messages.text", "so good"),
+        (V2_PAGE, "data.text", WHOLE),
+        (RETWEETS["text"][0], "retweeted_status.text", "so…"),
+    ],
+)
+def test_a_platforms_own_text_is_decoded_when_it_is_named(read, record, path, text):
+    assert read("t.jsonl", lines(record), text_column=path)["text"] == [text]
+
+
+@pytest.mark.parametrize("name", ["t.jsonl", "t.csv"])
+def test_a_message_to_a_user_named_public_is_private(read, name):
+    notes = pd.DataFrame([note("x", to=["https://example.org/users/Public"]), note("a", to=["as:Public"])])
+    found = read(name, notes.to_csv(index=False) if name == "t.csv" else notes.to_json(orient="records", lines=True))
+    assert (len(found.rows), found.skipped) == (1, {"private": 1})
+
+
 def test_ids_that_floats_have_rounded_are_refused(db):
     with pytest.raises(LexdbError, match="lost their last digits"):
         db.ingest(pd.DataFrame({"id": [1742000000000000001, None], "text": ["good", "bad"]}), "c")

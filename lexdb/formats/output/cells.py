@@ -67,7 +67,7 @@ def lacks_guard(frame: pl.DataFrame) -> bool:
     return any((_would_run(cells) & ~cells.str.starts_with("'")).any() for cells in _texts(frame))
 
 
-def _as_json(column: pl.Series) -> pl.Series:
+def as_json(column: pl.Series) -> pl.Series:
     encoded = column.alias("v").to_frame().to_struct().struct.json_encode()
     return encoded.str.strip_prefix('{"v":').str.strip_suffix("}").set(column.is_null(), None).alias(column.name)
 
@@ -75,7 +75,7 @@ def _as_json(column: pl.Series) -> pl.Series:
 def flattened(column: pl.Series, nested_too: bool = True) -> pl.Series:
     """A column in a type that text formats can hold."""
     if column.dtype.is_nested():
-        return _as_json(column) if nested_too else column
+        return as_json(column) if nested_too else column
     if column.dtype == pl.Binary:
         return column.bin.encode("hex")
     if column.dtype == pl.Duration:

@@ -1,24 +1,20 @@
 """Tables that collectors write, known by their columns: how a text is put together, and which rows are no posts."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import polars as pl
 
-from lexdb.formats.output.cells import flattened
+from lexdb.formats.output.cells import as_json
+from lexdb.formats.posts.platforms import SHAPES, Post
 from lexdb.formats.posts.texts import from_html, is_removed, paragraphs, reddit_text
-from lexdb.formats.reading import Rows
 from lexdb.formats.tables.headers import plain_name
+from lexdb.formats.tables.json_paths import pointers_in
 
 # Plain names.
 _REDDIT = {"subreddit", "commsnum", "numcomments", "upvoteratio", "selftext"}
 _MASTODON = {"spoilertext", "reblog", "reblogscount", "accountacct", "inreplytoaccountid"}
 _TWARC = {"referencedtweetsretweetedid", "twarcversion"}
-_HOLDERS = {"reblog", "quote", "status", "laststatus", "snippet"}
-
-_HIDDEN = "(?:private|direct|limited)"
-# In JSON, or as Python prints a dict into a CSV's cell.
-_HOLDS_PRIVATE = rf"""["']visibility["']:\s*["']{_HIDDEN}["']|["']isPublic["']:\s*[Ff]alse"""
 
 
 class Collector(NamedTuple):
@@ -27,9 +23,9 @@ class Collector(NamedTuple):
     removed: pl.Expr | None = None
 
 
-def find_collector(names: list[str], text: str, chosen: bool) -> Collector:
+def find_collector(schema: pl.Schema, text: str, chosen: bool) -> Collector:
     """Nothing is joined to a column that the user has `chosen`."""
-    named, main = {plain_name(name): name for name in names}, plain_name(text)
+    named, main = {plain_name(name): name for name in schema}, plain_name(text)
 
     def cell(*usual: str) -> pl.Expr:
         return pl.coalesce(*(pl.col(named[it]).cast(pl.String) for it in usual if it in named), pl.lit(None, pl.String))
@@ -46,30 +42,38 @@ def find_collector(names: list[str], text: str, chosen: bool) -> Collector:
         return Collector(lambda it: reddit_text(head, it), joined, is_removed(head, cell(main)))
     if "visibility" in named and _MASTODON & named.keys():
         return Collector(lambda it: paragraphs(head, from_html(it) if main == "content" else it), joined)
-    if "extendedtweetfulltext" in named and main == "text" and not chosen:
-        return Collector(lambda it: cell("extendedtweetfulltext").replace("", None).fill_null(it))
+    return _platforms_text(schema, text)
+
+
+def field(schema: pl.Schema, path: str) -> pl.Expr | None:
+    """What a dotted path leads to in the structs and lists of Parquet or a frame."""
+    name, *keys = path.split(".")
+    column = pl.col(name)
+    dtype: Any = schema.get(name)
+    for key in keys:
+        if isinstance(dtype, pl.List) and key.isdecimal():
+            column, dtype = column.list.get(int(key), null_on_oob=True), dtype.inner
+        else:
+            column, dtype = column.struct[key], dict(dtype).get(key) if isinstance(dtype, pl.Struct) else None
+    return None if dtype is None else column
+
+
+def _platforms_text(schema: pl.Schema, text: str) -> Collector:
+    """A table made of a platform's records, nested or flattened, has the text that they would have as JSON."""
+    named = {plain_name(name): pl.col(name) for name in schema}
+    for shape in SHAPES:
+        if isinstance(shape, Post) and plain_name(text) in map(plain_name, shape.written):
+            paths = {it: it[1:].replace("/", ".") for it in pointers_in([shape.text])}
+            cells = {it: named.get(plain_name(path), field(schema, path)) for it, path in paths.items()}
+            if any(cells[it] is not None and "." in path for it, path in paths.items()):
+                return Collector(_as_declared(shape, cells).fill_null)
     return Collector()
 
 
-def private_rows(rows: Rows) -> pl.Series:
-    """The rows that are a private post or hold one, whatever else the table has."""
-    found = pl.repeat(False, len(rows.frame), eager=True)
-    named = {plain_name(column.name): column for column in rows.frame}
-    for name, column in named.items():
-        if name.endswith(("visibility", "ispublic")):
-            pattern = "(?i)^(?:false|0)$" if name.endswith("ispublic") else rf"(?i)^\s*{_HIDDEN}\s*$"
-        elif (
-            column.dtype.is_nested()
-            or name in _HOLDERS
-            or (column.name in rows.nested and rows.nested[column.name].any())
-        ):
-            pattern = _HOLDS_PRIVATE
-        else:
-            continue
-        found |= flattened(column).cast(pl.String).str.contains(pattern).fill_null(False)
-    if "attributedto" in named and (
-        lists := [flattened(named[it]).cast(pl.String) for it in ("to", "cc") if it in named]
-    ):
-        audience = pl.select(pl.concat_str(lists, ignore_nulls=True)).to_series()
-        found |= (audience != "") & ~audience.str.contains(r"\bPublic\b")
-    return found
+def _as_declared(shape: Post, cells: dict[str, Any]) -> pl.Expr:
+    def read(records: pl.Series) -> pl.Series:
+        values = pl.DataFrame([as_json(it).replace('""', None) for it in records.struct.unnest()])
+        return values.select(shape.text).to_series()
+
+    records: pl.Expr = pl.struct(**cells)
+    return records.map_batches(read, pl.String)

@@ -107,10 +107,11 @@ class ColumnFinder:
         self._source, self._options = source, options
         self._samples: dict[str, list[str]] = {}
         self._names: list[str] = []
-        self._headerless = False
+        self._schema, self._headerless = pl.Schema(), False
 
     def see(self, frame: pl.DataFrame) -> None:
         self._names, self._headerless = frame.columns, all(map(_UNNAMED.fullmatch, frame.columns))
+        self._schema = frame.schema
         for column in frame:
             sample = self._samples.setdefault(column.name, [])
             if len(sample) < SAMPLE_ROWS and not column.dtype.is_nested() and column.dtype != pl.Binary:
@@ -125,7 +126,7 @@ class ColumnFinder:
             text,
             lang=self._named(LANGUAGE_NAMES),
             short_text=self._named(("text",)) if has_short else None,
-            collector=find_collector(self._names, text, chosen=self._options.text_column is not None),
+            collector=find_collector(self._schema, text, chosen=self._options.text_column is not None),
             escaped=not self._options.verbatim and tuple(self._names[:5]) != POST_COLUMNS,
         )
 

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import polars as pl
 
-from lexdb.formats.posts.texts import from_html, is_removed, mended, paragraphs, reddit_text, retweet
+from lexdb.formats.posts.privacy import is_closed, is_unset, leaves_out_the_public
+from lexdb.formats.posts.texts import from_html, is_removed, mended, reddit_text, retweet
 from lexdb.formats.tables.json_paths import WHOLE, at, has, is_list, raw
 
 _NOTHING, _NEVER = pl.lit(None, pl.String), pl.lit(False)
@@ -25,6 +26,8 @@ class Post(NamedTuple):
     private: pl.Expr = _NEVER
     retweets: pl.Expr = _NOTHING  # the id of an original that its page may include
     within: str = WHOLE  # the part of the record that is the post
+    written: tuple[str, ...] = ()  # the paths that have `text` cut short or marked up; naming one gives `text`
+    warning: pl.Expr | None = None  # read before the text, unless the user named the text's path
 
 
 class Page(NamedTuple):
@@ -96,19 +99,20 @@ def _bluesky_record(record: str) -> Post:
 
 
 def _note(mark: str, known: pl.Expr, note: str, skip: pl.Expr = _NOTHING) -> Post:
-    """ActivityPub. An unlisted post has the public in `cc`."""
-    audience = pl.concat_str([raw(path) for path in ("to", "cc", note + "to", note + "cc")], ignore_nulls=True)
+    """ActivityPub."""
     translation = raw(note + "contentMap").str.extract(r'^\{"[^"]*":("(?:[^"\\]|\\.)*")').str.json_decode(pl.String)
     return Post(
         mark,
         known,
-        text=paragraphs(at(note + "summary"), from_html(at(note + "content").replace("", None).fill_null(translation))),
+        text=from_html(at(note + "content").replace("", None).fill_null(translation)),
+        written=(note + "content",),
+        warning=at(note + "summary"),
         id=at(note + "id"),
         created_at=at(note + "published"),
         author=at("actor", note + "attributedTo"),
         lang=raw(note + "contentMap").str.extract(r'^\{"([^"]*)"'),
         skip=skip,
-        private=(audience != "") & ~audience.str.contains(r'(?:activitystreams#|"as:|")Public"'),
+        private=leaves_out_the_public(map(raw, ("to", "cc", note + "to", note + "cc"))),
         within=note.rstrip("."),
     )
 
@@ -126,6 +130,7 @@ TWITTER_V2 = Post(
     has("text")
     & has("referenced_tweets.0", "note_tweet.text", "edit_history_tweet_ids.0", "public_metrics.like_count"),
     text=retweet(at(*_V2_TEXT), _retweeted(*_V2_TEXT)),
+    written=_V2_TEXT,
     id=at("id"),
     created_at=at("created_at"),
     author=at("author.username", "author_id"),
@@ -136,6 +141,7 @@ _YOUTUBE_COMMENT = Post(
     '"textDisplay"|"textOriginal"',
     has("snippet.textDisplay", "snippet.textOriginal"),
     text=at("snippet.textOriginal").fill_null(from_html(at("snippet.textDisplay"))),
+    written=("snippet.textDisplay",),
     id=at("id"),
     created_at=at("snippet.publishedAt"),
     author=at("snippet.authorDisplayName"),
@@ -144,6 +150,7 @@ _TELEGRAM_MESSAGE = Post(
     '"text_entities"',
     is_list("text_entities") & has("date"),
     text=at("text").fill_null(mended(_if(is_list("text"), raw("text")), r"^\[", _telegram_pieces)),
+    written=("text",),
     id=at("id"),
     created_at=at("date_unixtime", "date"),  # `date` is in the exporter's own zone
     author=at("from"),
@@ -160,6 +167,7 @@ SHAPES: tuple[Post | Page, ...] = (
             | (has("id_str") & has("user.screen_name", "user.id", "entities.urls", "display_text_range"))
         ),
         text=retweet(at(*_V1_TEXT), _under(("retweeted_status.",), *_V1_TEXT)),
+        written=_V1_TEXT,
         id=at("id_str", "id"),
         created_at=at("created_at"),
         author=at("user.screen_name"),
@@ -194,6 +202,7 @@ SHAPES: tuple[Post | Page, ...] = (
         '"legacy"',
         has("legacy.full_text"),
         text=retweet(at(*_WEB_TEXT), _under(_WEB_ORIGINAL, *_WEB_TEXT)),
+        written=_WEB_TEXT,
         id=at("rest_id", "legacy.id_str"),
         created_at=at("legacy.created_at"),
         author=_under(("core.user_results.result.core.", "core.user_results.result.legacy.", "user."), "screen_name"),
@@ -203,6 +212,7 @@ SHAPES: tuple[Post | Page, ...] = (
         '"renderedContent"',
         has("renderedContent") & has("user.username"),
         text=retweet(at("rawContent", "content"), _under(("retweetedTweet.",), "rawContent", "content")),
+        written=("rawContent", "content"),
         id=at("id"),
         created_at=at("date"),
         author=at("user.username"),
@@ -222,13 +232,15 @@ SHAPES: tuple[Post | Page, ...] = (
     Post(  # Mastodon's statuses
         '"reblog"',
         has("content") & has("reblog") & raw("account").str.starts_with("{"),
-        text=paragraphs(at("spoiler_text"), from_html(at("content"))),
+        text=from_html(at("content")),
+        written=("content",),
+        warning=at("spoiler_text"),
         id=at("id"),
         created_at=at("created_at"),
         author=at("account.acct"),
         lang=at("language"),
         skip=_if(raw("reblog").str.starts_with('{"'), "boost"),
-        private=pl.any_horizontal(~at(it + "visibility").is_in(["public", "unlisted"]) for it in _STATUSES),
+        private=pl.any_horizontal(is_closed(at(it + "visibility")) for it in _STATUSES),
     ),
     _note(
         '"actor"',
@@ -255,7 +267,7 @@ SHAPES: tuple[Post | Page, ...] = (
         has("snippet.topLevelComment.snippet"),
         ("snippet.topLevelComment", "replies.comments"),
         of=_YOUTUBE_COMMENT,
-        private=at("snippet.isPublic") == "false",
+        private=is_unset(at("snippet.isPublic")),
     ),
     _YOUTUBE_COMMENT,
     Page('"chats"|"left_chats"', is_list("chats.list") | is_list("left_chats.list"), ("chats.list", "left_chats.list")),

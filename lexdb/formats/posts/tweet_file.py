@@ -9,10 +9,11 @@ import polars as pl
 from lexdb.classify.scoring import language_codes
 from lexdb.errors import quoted
 from lexdb.formats.output.cells import flattened
-from lexdb.formats.posts.collectors import private_rows
+from lexdb.formats.posts.collectors import field
 from lexdb.formats.posts.columns import ColumnFinder, Columns, is_name, tweet_hints
 from lexdb.formats.posts.labels import LABEL_NAMES, read_labels
 from lexdb.formats.posts.long_posts import completed
+from lexdb.formats.posts.privacy import private_rows
 from lexdb.formats.posts.times import MIDNIGHT, UTC_TIME, TimeReader
 from lexdb.formats.reading import MOST_TEXT_BYTES, NOT_UTF8, ReadOptions, Rows, nulls, without_blanks
 from lexdb.formats.sources import Source, long_posts_of
@@ -56,7 +57,7 @@ class TweetFile:
         )
         finder, names, columns = ColumnFinder(self.source, options), None, Columns("text")
         for rows in batches:
-            rows = replace(rows, frame=_with_fields(rows.frame, [*named, "extended_tweet.full_text"]))
+            rows = replace(rows, frame=_with_fields(rows.frame, named))
             if not len(rows.frame):
                 self._checked(rows)
             if rows.frame.width and (len(rows.frame) or not names):
@@ -140,20 +141,9 @@ class TweetFile:
 
 def _with_fields(frame: pl.DataFrame, paths: list[str]) -> pl.DataFrame:
     """A column for each dotted path into a struct, as Parquet and frames have them."""
-    for path in paths:
-        name, *keys = path.split(".")
-        column = frame.get_column(name, default=None) if keys and path not in frame else None
-        for key in keys:
-            if column is not None and column.dtype == pl.List and key.isdecimal():
-                column = column.list.get(int(key), null_on_oob=True)
-            else:
-                column = (
-                    column.struct[key]
-                    if column is not None and column.dtype == pl.Struct and key in column.struct.fields
-                    else None
-                )
-        frame = frame if column is None else frame.hstack([column.alias(path)])
-    return frame
+    fields = {path: field(frame.schema, path) for path in paths if path not in frame}
+    found = {path: column for path, column in fields.items() if column is not None}
+    return frame.with_columns(**found) if found else frame
 
 
 def _ids(column: pl.Series) -> pl.Series:

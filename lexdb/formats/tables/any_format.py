@@ -9,20 +9,19 @@ import polars as pl
 
 from lexdb.errors import LexdbError, quoted
 from lexdb.formats.output.cells import is_own_output, lacks_guard, unguarded
-from lexdb.formats.reading import NOT_UTF8, ReadOptions, Rows, line_numbers
-from lexdb.formats.sources import FORMATS, Source, count_lines, decoded_lines, is_damaged, refuse_binary
+from lexdb.formats.reading import ReadOptions, Rows, line_numbers
+from lexdb.formats.sources import FORMATS, Source, refuse_binary
 from lexdb.formats.tables.delimited import find_separator, read_delimited, sample_records
 from lexdb.formats.tables.frames import BATCH_ROWS, FrameSource
-from lexdb.formats.tables.headers import HeaderHints, Layout, is_table, literal_name
+from lexdb.formats.tables.headers import HeaderHints, is_table, literal_name
 from lexdb.formats.tables.json_records import JsonRows
 from lexdb.formats.tables.json_search import Search
 from lexdb.formats.tables.json_syntax import looks_like_json
-from lexdb.formats.tables.ragged import Record, rows_of
+from lexdb.formats.tables.lines import line_batches
 from lexdb.formats.tables.xlsx import read_workbook
 from lexdb.progress import log
 
 INPUT_FORMATS = ("csv", "tsv", "json", "jsonl", "parquet", "xlsx", "text")
-_ONE_TEXT_A_LINE = Layout(0, 1, {0: "text"}, has_header=False)
 
 
 def read_table(
@@ -46,7 +45,8 @@ def read_table(
     blocks = itertools.chain([first], blocks)
     kind = kind or _format_of(first, options, hints)
     if kind == "text":
-        return kind, _read_lines(blocks, options)
+        texts = line_batches(blocks, "text")
+        return kind, (replace(rows, frame=rows.frame.select(pl.all().replace("", None))) for rows in texts)
     if kind in ("json", "jsonl"):
         return kind, (json_rows or JsonRows(Search(source, hints.main_names))).read(blocks, named_jsonl=kind == "jsonl")
     read = functools.partial(read_delimited, source, usual_separator="\t" if kind == "tsv" else ",", hints=hints)
@@ -82,21 +82,6 @@ def _undo_guard(source: Source, batches: Iterator[Rows], again: Iterator[Rows]) 
         yield rows if foreign else replace(rows, frame=frame)
     if count:
         log.info("%s: took the guarding apostrophe off %s cells (--verbatim keeps it)", source, f"{count:,}")
-
-
-def _read_lines(blocks: Iterator[bytes], options: ReadOptions) -> Iterator[Rows]:
-    line = 1
-    for block in blocks:
-        count = count_lines(block)
-        try:
-            text = pl.Series("text", [block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")]).cast(pl.String)
-            texts = text.str.split("\n")[0].head(count).alias("text")
-            yield Rows(texts.set(texts == "", None).to_frame(), line_numbers(line, count))
-        except pl.exceptions.ComputeError:
-            numbered = enumerate(decoded_lines(block), line)
-            records = (Record(at, [it.rstrip("\r\n")], it, NOT_UTF8 if is_damaged(it) else None) for at, it in numbered)
-            yield rows_of(records, _ONE_TEXT_A_LINE, not options.skip_bad)
-        line += count
 
 
 def _read_parquet(source: Source) -> Iterator[Rows]:

@@ -13,7 +13,7 @@ from typing import Literal
 import polars as pl
 
 from lexdb.formats.posts.platforms import NOTICES, SHAPES, Page, Post
-from lexdb.formats.posts.texts import retweet
+from lexdb.formats.posts.texts import paragraphs, retweet
 from lexdb.formats.reading import MOST_COLUMNS, nulls
 from lexdb.formats.sources import Source
 from lexdb.formats.tables.headers import plain_name
@@ -90,6 +90,8 @@ class Search:
     def _posts(self, shape: Post, records: pl.Series, paths: Paths) -> pl.DataFrame:
         within = shape.within and shape.within + "."
         columns = {"=" + name: getattr(shape, name) for name in POST_COLUMNS} | {"retweets": shape.retweets}
+        if shape.warning is not None:
+            columns["=text"] = paragraphs(shape.warning, shape.text)
         columns["{text"] = pl.any_horizontal(is_nested(pl.col(it)) for it in pointers_in([shape.text]))
         if self.keep == "posts":
             columns |= {"kept": raw(shape.within), "own author": raw(within + "author")}
@@ -98,12 +100,16 @@ class Search:
             columns["fault"] = pl.when(whole).then(None).otherwise(pl.lit(_MISSHAPEN))
             columns["kept"] = pl.when(whole).then(columns.get("kept")).otherwise(_RECORD)
         asked = {name: (within + path, path) for name, path in self._more_keys(records, paths).items()}
+        texts = [name for name, both in asked.items() if {*both} & {*shape.written}]
         values = self._known(shape, records, [*columns.values(), *(has(*both) for both in asked.values())])
         for name, both in asked.items():
-            columns |= _column(values, name, [pointer(*it.split(".")) for it in both], nested_too=name in paths)
+            if name in texts:
+                columns |= {"=" + name: shape.text, "{" + name: columns["{text"]}
+            else:
+                columns |= _column(values, name, [pointer(*it.split(".")) for it in both], nested_too=name in paths)
         # Lazily, so that what the expressions share is worked out once.
         found = values.lazy().select("row", "skip", **columns)
-        return found.with_columns(pl.col("{text") & pl.col("=text").is_null()).collect()
+        return found.with_columns(pl.col("{" + it) & pl.col("=" + it).is_null() for it in ["text", *texts]).collect()
 
     def _more_keys(self, records: pl.Series, paths: Paths) -> Paths:
         """Labels and what the user named, in the case and spacing that these records give them."""
@@ -117,12 +123,14 @@ class Search:
 
     def _pages(self, shape: Page, records: pl.Series, paths: Paths) -> pl.DataFrame:
         values = self._known(shape, records, [raw(it) for it in (*shape.holds, shape.originals, shape.users) if it])
-        found = self._opened(_lists(values, *shape.holds), _below(paths, *shape.holds), shape.of)
+        below = _below(paths, *shape.holds)
+        found = self._opened(_lists(values, *shape.holds), below, shape.of)
         if shape.of and shape.originals and shape.users and "retweets" in found:
             originals = _look_up(_lists(values, shape.originals), shape.of.text, found.select("row", id="retweets"))
             names = _look_up(_lists(values, shape.users), at("username"), found.select("row", id="=author"))
-            text, author = retweet(pl.col("=text"), pl.lit(originals)), names.fill_null(found["=author"])
-            found = found.with_columns(text.alias("=text"), author.alias("=author"))
+            texts = {"=text", *("=" + name for name, path in below.items() if path in shape.of.written)}
+            whole = {name: retweet(pl.col(name), pl.lit(originals)) for name in texts}
+            found = found.with_columns(names.fill_null(found["=author"]).alias("=author"), **whole)
         skip = values["skip"].gather(found["row"]).fill_null(found["skip"])
         return _within(values["row"], found.with_columns(skip=skip))
 

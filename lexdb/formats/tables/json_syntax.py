@@ -8,18 +8,21 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-import pyarrow as pa
 
-from lexdb.formats.reading import MOST_JSON_DEPTH, NOT_UTF8, Reject, Rows, line_numbers, printable
-from lexdb.formats.sources import Source, decoded_lines, is_damaged
+from lexdb.formats.reading import MOST_JSON_DEPTH, NOT_UTF8, Reject, Rows, printable
+from lexdb.formats.sources import Source
+from lexdb.formats.tables.lines import as_rows, line_batches
 from lexdb.text.scanner import without_surrogates
 
 BATCH_VALUES = 5_000
 _ARCHIVE_PREFIX = re.compile(r"\s*(?:window\.YTD\.[\w.]+|Grailbird\.data\.\w+)\s*=\s*")
 _BETWEEN_VALUES = re.compile(r"[\s;]*")
 _BETWEEN_ITEMS = re.compile(r"\s*,?\s*")
-# What DuckDB takes though it is not JSON, and the first half of a cut emoji, which it refuses.
-_DOUBTFUL = r"NaN|Infinity|: ?(?:nan|inf)|, ?[}\]]|\\u[dD][89abAB]..(?:[^\\]|\\[^u]|\\u[^dD])"
+# What DuckDB takes though it is not JSON, and the first half of a cut emoji, which it refuses. As one pattern
+# they are searched at half the speed.
+_DOUBTFUL = (r"NaN|Infinity|: ?(?:nan|inf)|, ?[}\]]", r"\\u[dD][89abAB]..(?:[^\\]|\\[^u]|\\u[^dD])")
+_IS_DOUBTFUL = pl.any_horizontal(pl.col("json").str.contains(it) for it in _DOUBTFUL)
+_OPENED = pl.sum_horizontal(pl.col("json").str.count_matches(it, literal=True) for it in "{[")
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
 _TOO_DEEP = f"JSON nested deeper than the limit of {MOST_JSON_DEPTH} levels"
 # Raw control characters inside strings are common in scraped files, and mean what they say.
@@ -44,25 +47,10 @@ def record_batches(source: Source, blocks: Iterator[bytes], named_jsonl: bool) -
     )
     if start.startswith((b"[", b"window.")) or not (any(whole) or (named_jsonl and not re.match(rb"\{\s*\n", start))):
         values = document_values(source, source.whole(blocks, "save it as JSON Lines"))
-        yield from map(_as_rows, iter(lambda: list(itertools.islice(values, BATCH_VALUES)), []))
+        yield from (as_rows(it, "json") for it in iter(lambda: list(itertools.islice(values, BATCH_VALUES)), []))
         return
-    line = 1
-    for block in blocks:
-        if b"\r" in block:
-            block = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-        block += b"" if block.endswith(b"\n") else b"\n"
-        ends = np.flatnonzero(np.frombuffer(block, np.uint8) == ord("\n")) + 1
-        buffers = [None, pa.py_buffer(np.append(0, ends)), pa.py_buffer(block)]
-        try:
-            lines = pl.Series("json", pa.Array.from_buffers(pa.large_binary(), len(ends), buffers)).cast(pl.String)
-            rows = Rows(lines.str.head(-1).to_frame(), line_numbers(line, len(ends)))
-        except pl.exceptions.PolarsError:
-            numbered = enumerate(decoded_lines(block), line)
-            rows = _as_rows(
-                [Reject(at, NOT_UTF8, printable(it)) if is_damaged(it) else (at, it) for at, it in numbered]
-            )
+    for rows in line_batches(blocks, "json"):
         yield rows.where(rows.frame["json"].str.contains(r"\S"))
-        line += len(ends)
 
 
 def document_values(source: Source, data: bytes) -> Iterator[tuple[int, str] | Reject]:
@@ -90,9 +78,8 @@ def checked(rows: Rows, invalid: pl.Series | None = None) -> Rows:
     """Python's parser mends or rejects the few records that are `invalid`, or else those in doubt."""
     records = rows.frame["json"]
     if invalid is None:
-        opened = records.str.count_matches("{", literal=True) + records.str.count_matches("[", literal=True)
-        deep = [at for at in (opened > MOST_JSON_DEPTH).arg_true() if _too_deep(records[at])]
-        invalid = records.str.contains(_DOUBTFUL).scatter(deep, True)
+        doubtful, many_opened = rows.frame.select(doubtful=_IS_DOUBTFUL, opened=_OPENED > MOST_JSON_DEPTH)
+        invalid = doubtful.scatter([at for at in many_opened.arg_true() if _too_deep(records[at])], True)
     if not invalid.any():
         return rows
     results = list(map(_mended, rows.lines.filter(invalid), records.filter(invalid)))
@@ -105,11 +92,6 @@ def checked(rows: Rows, invalid: pl.Series | None = None) -> Rows:
 
 def encoded(value: Any) -> str:
     return without_surrogates(json.dumps(value, ensure_ascii=False, separators=(",", ":")))
-
-
-def _as_rows(values: list[tuple[int, str] | Reject]) -> Rows:
-    frame = pl.DataFrame([it for it in values if len(it) == 2], {"line": pl.Int64, "json": pl.String}, orient="row")
-    return Rows(frame.select("json"), frame["line"], [it for it in values if isinstance(it, Reject)])
 
 
 def _mended(line: int, text: str) -> str | Reject:

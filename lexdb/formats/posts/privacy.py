@@ -1,0 +1,53 @@
+"""What makes a post private, in a platform's JSON and in any table."""
+
+from collections.abc import Iterable, Iterator
+
+import polars as pl
+
+from lexdb.formats.output.cells import flattened
+from lexdb.formats.reading import Rows
+from lexdb.formats.tables.headers import plain_name
+
+_HOLDERS = {"reblog", "quote", "status", "laststatus", "snippet"}  # plain names
+_HIDDEN = "(?:private|direct|limited)"
+# In JSON, or as Python prints a dict into a CSV's cell.
+_HOLDS_PRIVATE = rf"""["']visibility["']:\s*["']{_HIDDEN}["']|["']isPublic["']:\s*[Ff]alse"""
+_THE_PUBLIC = r"""(?:activitystreams#|(?:^|[\s"'\[,;])(?:as:)?)Public\b"""
+
+
+def is_closed(visibility: pl.Expr) -> pl.Expr:
+    """For what is known to be Mastodon's, whose forks add values. Elsewhere the word may be about the weather."""
+    return ~visibility.is_in(["public", "unlisted"])
+
+
+def is_unset(is_public: pl.Expr) -> pl.Expr:
+    return is_public.str.contains("(?i)^(?:false|0)$")
+
+
+def leaves_out_the_public(addressees: Iterable[pl.Expr]) -> pl.Expr:
+    """ActivityPub's `to` and `cc`. An unlisted post has the public in `cc`."""
+    audience = pl.concat_str(addressees, separator=" ", ignore_nulls=True).str.strip_chars()
+    return (audience != "") & ~audience.str.contains(_THE_PUBLIC)
+
+
+def private_rows(rows: Rows) -> pl.Series | None:
+    """The rows that are a private post or hold one, whatever else the table has. None if no column could say."""
+    signs = list(_signs(rows))
+    return pl.select(pl.any_horizontal(signs).fill_null(False)).to_series() if signs else None
+
+
+def _signs(rows: Rows) -> Iterator[pl.Expr]:
+    def cells(column: pl.Series) -> pl.Expr:
+        return pl.lit(flattened(column).cast(pl.String))
+
+    named = {plain_name(column.name): column for column in rows.frame}
+    nested = [name for name, which in rows.nested.items() if which.any()]
+    for name, column in named.items():
+        if name.endswith("ispublic"):
+            yield is_unset(cells(column))
+        elif name.endswith("visibility"):
+            yield cells(column).str.contains(rf"(?i)^\s*{_HIDDEN}\s*$")
+        elif column.dtype.is_nested() or name in _HOLDERS or column.name in nested:
+            yield cells(column).str.contains(_HOLDS_PRIVATE)
+    if "attributedto" in named and (lists := [cells(named[it]) for it in ("to", "cc") if it in named]):
+        yield leaves_out_the_public(lists)

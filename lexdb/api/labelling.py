@@ -5,6 +5,7 @@ from pathlib import Path
 
 import polars as pl
 
+from lexdb.api import keyboard
 from lexdb.api.arguments import Column, LabelMap, check_name
 from lexdb.api.context import Context
 from lexdb.errors import LexdbError, listed, quoted
@@ -17,7 +18,7 @@ from lexdb.formats.tables.frames import Frame, frame_source
 from lexdb.model.classes import LABELS
 from lexdb.progress import log, progress
 from lexdb.store.corpora import describe_corpora
-from lexdb.store.labels import give_labels
+from lexdb.store.labels import check_kind, give_labels
 from lexdb.store.matching import match_files
 from lexdb.store.runner import workspace, write_scratch
 from lexdb.store.snapshots import now
@@ -76,6 +77,9 @@ def label(
     elif model is not None:
         _refuse("--model", {**of_files, "model_labelled": None, "coder": coder, "for": purpose})
         name = _by_model(db, os.fspath(model), label_map, corpus, described["lang"], size)
+    elif size is not None:
+        _refuse("labelling at the keyboard", {**of_files, "label_map": label_map})
+        _at_keyboard(db, corpus, name, coder is not None, size, for_)
     else:
         raise LexdbError("name a file of labels, or give --size N to label at the keyboard, or --model")
     with db.store.reading() as session:
@@ -142,6 +146,24 @@ def _from_files(
     log.info("Labels of %s%s: %s", coder, " (model-labelled)" * model_labelled, counts)
     for other, tweets, differing in (row for row in met if row[0] != coder):
         log.info("%s", f"{other} labelled {tweets:,} of them too, {differing:,} differently; see `lexdb agreement`")
+
+
+def _at_keyboard(db: Context, corpus: str, coder: str, named: bool, size: int, purpose: str) -> None:
+    def offered() -> pl.DataFrame:
+        with db.store.reading() as session:
+            check_kind(session, corpus, coder, model_labelled=False)
+            if coder == FINAL:
+                return session.sql.frame("labels/disputes", corpus=corpus).filter(settled=False).head(size)
+            keys = {"corpus": corpus, "coder": coder, "named": named, "purpose": purpose}
+            return session.sql.frame("labels/offered", size=size, **keys)
+
+    keyboard.require_terminal()
+    tweets = offered()
+    # DRAW
+    if len(tweets):
+        keyboard.ask(db, corpus, coder, tweets.select("tweet_id", "id", "text").to_dicts())
+    else:
+        log.info("No tweet is left to label%s", "" if named else ". To give a second opinion, add --coder NAME")
 
 
 def _by_model(db: Context, model: str, label_map: LabelMap, corpus: str, lang: str, size: int | None) -> str:

@@ -58,6 +58,12 @@ def match_files(session: Session, corpus: str, files: list[LabelFile], numbers_o
     return given.select("tweet_id", "label", *PROBABILITIES) if len(given) else given
 
 
+def numbers_now(session: Session, corpus: str, tweet: dict[str, Any]) -> list[int]:
+    """Where a tweet that was read earlier is now, by its `tweet_id`, `id` and `text`."""
+    cells = pl.DataFrame([tweet]).select(pl.col("tweet_id", "id", "text").cast(pl.String), line=0, label=None)
+    return _read(session, corpus, cells.with_row_index("row")).found["tweet_id"].to_list()
+
+
 def _best_reading(session: Session, corpus: str, file: LabelFile, rows: pl.DataFrame, numbers_only: bool) -> _Reading:
     """Many files call the platform's id `tweet_id`, so that is tried too."""
     ours, has_text = _read(session, corpus, rows), "text" in file.columns

@@ -60,7 +60,7 @@ def ask(db: Context, corpus: str, coder: str, tweets: list[dict[str, Any]]) -> N
 
 
 def _save(db: Context, corpus: str, coder: str, tweet: dict[str, Any], label: str | None) -> None:
-    db.store.require()
+    db.store.require()  # or a store that was moved meanwhile would be made anew
     with db.store.writing() as session:
         numbers = numbers_now(session, corpus, tweet)
         if not numbers:

@@ -8,6 +8,8 @@ import polars as pl
 from lexdb.api import keyboard
 from lexdb.api.arguments import Column, LabelMap, check_name
 from lexdb.api.context import Context
+from lexdb.api.sampling import PURPOSES, draw
+from lexdb.classify.lexicon import Lexicon, Scorer
 from lexdb.errors import LexdbError, listed, quoted
 from lexdb.formats.posts.columns import NO_COLUMN
 from lexdb.formats.posts.label_file import read_label_file
@@ -18,6 +20,7 @@ from lexdb.formats.tables.frames import Frame, frame_source
 from lexdb.model.classes import LABELS
 from lexdb.progress import log, progress
 from lexdb.store.corpora import describe_corpora
+from lexdb.store.groups import grouping
 from lexdb.store.labels import check_kind, give_labels
 from lexdb.store.matching import match_files
 from lexdb.store.runner import workspace, write_scratch
@@ -36,6 +39,7 @@ def label(
     model_labelled: bool = False,
     size: int | None = None,
     for_: str = "estimate",
+    lexicon: str | Lexicon | None = None,
     model: str | os.PathLike[str] | None = None,
     label_map: LabelMap = None,
     label_column: Column = None,
@@ -54,14 +58,14 @@ def label(
     columns = {"label_column": label_column, "id_column": id_column, "text_column": text_column}
     layout = {"encoding": encoding, "input_format": input_format, "separator": separator, "sheet": sheet}
     of_files = {**columns, **layout, "no_header": no_header or None, "model_labelled": model_labelled or None}
-    purpose = None if for_ == "estimate" else for_
+    of_keyboard = {"for": None if for_ == "estimate" else for_, "lexicon": lexicon}
     if size is not None and size < 1:
         raise LexdbError("--size must be 1 or more")
     name = _coder_name(coder, model_labelled)
     with db.store.reading() as session:
         (described,) = describe_corpora(session, [corpus])
     if files is not None:
-        _refuse("files", {"model": model, "size": size, "for": purpose})
+        _refuse("files", {"model": model, "size": size, **of_keyboard})
         options = ReadOptions(
             label_column=label_column,
             id_column=id_column,
@@ -75,11 +79,11 @@ def label(
         )
         _from_files(db, files, options, corpus, name, coder is not None, model_labelled)
     elif model is not None:
-        _refuse("--model", {**of_files, "model_labelled": None, "coder": coder, "for": purpose})
+        _refuse("--model", {**of_files, "model_labelled": None, "coder": coder, **of_keyboard})
         name = _by_model(db, os.fspath(model), label_map, corpus, described["lang"], size)
     elif size is not None:
         _refuse("labelling at the keyboard", {**of_files, "label_map": label_map})
-        _at_keyboard(db, corpus, name, coder is not None, size, for_)
+        _at_keyboard(db, corpus, name, coder is not None, size, for_, db.load(lexicon))
     else:
         raise LexdbError("name a file of labels, or give --size N to label at the keyboard, or --model")
     with db.store.reading() as session:
@@ -148,18 +152,20 @@ def _from_files(
         log.info("%s", f"{other} labelled {tweets:,} of them too, {differing:,} differently; see `lexdb agreement`")
 
 
-def _at_keyboard(db: Context, corpus: str, coder: str, named: bool, size: int, purpose: str) -> None:
-    def offered() -> pl.DataFrame:
-        with db.store.reading() as session:
-            check_kind(session, corpus, coder, model_labelled=False)
-            if coder == FINAL:
-                return session.sql.frame("labels/disputes", corpus=corpus).filter(settled=False).head(size)
-            keys = {"corpus": corpus, "coder": coder, "named": named, "purpose": purpose}
-            return session.sql.frame("labels/offered", size=size, **keys)
-
+def _at_keyboard(db: Context, corpus: str, coder: str, named: bool, size: int, purpose: str, scorer: Scorer) -> None:
+    if purpose not in PURPOSES:
+        raise LexdbError(f"--for must be estimate or learn, not {quoted(purpose)}")
     keyboard.require_terminal()
-    tweets = offered()
-    # DRAW
+    keys = {"corpus": corpus, "purpose": purpose}
+    with db.store.writing() as session:
+        check_kind(session, corpus, coder, model_labelled=False)
+        if coder == FINAL:
+            tweets = session.sql.frame("labels/disputes", **keys).filter(settled=False).head(size)
+        else:
+            tweets = session.sql.frame("labels/offered", coder=coder, named=named, size=size, **keys)
+            stock = session.sql.frame("sample/stock", by=grouping(session, [corpus], []), **keys)
+            if more := min(size - len(tweets), stock["available"].item()):
+                tweets = pl.concat([tweets, draw(session, corpus, more, purpose, scorer).select(tweets.columns)])
     if len(tweets):
         keyboard.ask(db, corpus, coder, tweets.select("tweet_id", "id", "text").to_dicts())
     else:

@@ -52,6 +52,7 @@ COMMANDS = {
         switch("model_labelled", "The files' labels are a model's, not a person's."),
         option("size", "Label this many tweets at the keyboard, or with --model.", int),
         option("for_", "At the keyboard, what to draw them for: estimate or learn.", default="estimate"),
+        option("lexicon", "With --for learn: the lexicon to be taught.", complete=lexica),
         option("model", "A text classifier's name on the Hub, or its folder."),
         option("label_map", "What the labels or the model's classes mean, such as 0=negative,4=positive."),
         column("label_column"),

@@ -99,7 +99,7 @@ def test_copies_with_no_ids_keep_their_own_labels(db):
 def test_a_tweet_that_another_file_shares_keeps_its_label(db):
     ingest(db, ["a,one,", "b,two,"])
     ingest(db, ["b,two,positive", "c,three,"], "second.csv")
-    code(db, "ann", "+-0")
+    db.label(pl.DataFrame({"id": ["a", "b", "c"], "label": spelled("+-0")}), corpus="c")
     ingest(db, ["a,one,"], replace=True)
     assert by_text(db) == [("one", "positive"), ("three", "neutral"), ("two", "negative")]
     assert db.sql("FROM detached_labels").is_empty()
@@ -136,7 +136,7 @@ def test_check_finds_damage(db, sheet, damage, audit):
 
 
 def test_alpha_of_a_worked_example(db):
-    """Wikipedia's, under "Krippendorff's alpha": three coders, 15 units and 0.691; here its class 4 is merged into 3."""
+    """The data of Wikipedia's "Krippendorff's alpha", with class 4 merged into 3."""
     ingest(db, [f"x{at},text {at}," for at in range(15)])
     code(db, "a", ".....++-0--++.+")
     code(db, "b", "-.0-++++.......")

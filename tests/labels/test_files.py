@@ -37,7 +37,7 @@ CHANGES = {
     "rounded to 15 digits": [ids(lambda it: str(round(it, -3)))],
     "a float": [ids(lambda it: repr(float(it)))],
     "12.0": [pl.col("tweet_id").cast(pl.Float64)],
-    "spacing": [texts(lambda it: " " + it.replace("\n", "\r\n").replace("&amp;", "&") + " ")],
+    "spacing": [(pl.col("text") + " ").str.replace("\n", "\r\n").str.replace("&amp;", "&")],
     "formula": [pl.col("text").str.replace("^=.*", "#NAME?")],
     "date": [pl.col("text").replace("12/5", "05-Dec")],
     "opened as cp1252": [texts(lambda it: it.encode().decode("cp1252", "ignore"))],

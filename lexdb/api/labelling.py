@@ -21,7 +21,7 @@ from lexdb.model.classes import LABELS
 from lexdb.progress import log, progress
 from lexdb.store.corpora import describe_corpora
 from lexdb.store.groups import grouping
-from lexdb.store.labels import check_kind, give_labels
+from lexdb.store.labels import check_coder, give_labels
 from lexdb.store.matching import match_files
 from lexdb.store.runner import workspace, write_scratch
 from lexdb.store.snapshots import now
@@ -113,6 +113,7 @@ def _coder_name(coder: str | None, model_labelled: bool) -> str:
     if coder is None:
         return UNNAMED_MODEL if model_labelled else UNNAMED
     name = check_name(coder, "coder").strip()
+    name = FINAL if name.casefold() == FINAL else name
     if name.startswith("file:") or (name == FINAL and model_labelled):
         raise LexdbError(f"--coder {quoted(name)}: `file:` marks ingested labels, and `final` a person's last word")
     return name
@@ -133,16 +134,18 @@ def _from_files(
         if len(given):
             met = session.sql.frame("labels/overlap", given=given, corpus=corpus, model_labelled=model_labelled).rows()
             if not named and (clashes := [row for row in met if row[0] != coder or row[2]]):
-                earlier, tweets, differing = clashes[0]
+                others = ", ".join(f"{quoted(name)} ({count:,}, {unlike:,} unlike)" for name, count, unlike in clashes)
+                same = quoted(clashes[0][0], 200) if len(clashes) == 1 else "with that coder's name"
                 raise LexdbError(
-                    f"no label was stored: {quoted(earlier)} has labelled {tweets:,} of these tweets, {differing:,} of "
-                    f"them differently. If this corrects or extends those labels, add --coder {quoted(earlier, 200)}; "
-                    "if it is a second opinion, give its coder's name with --coder"
+                    f"no label was stored: some of these tweets have labels from {others}. If this corrects or "
+                    f"extends those, add --coder {same}; if it is a second opinion, give --coder a new name"
                 )
             give_labels(session, corpus, coder, given, model_labelled)
     for file in read:
         log.info("%s", f"{file.source}: {len(file.rows):,} labelled, {file.blank:,} not yet")
         log.info("  Columns: %s", ", ".join(f"{role} from {quoted(name)}" for role, name in file.columns.items()))
+        if not file.columns.keys() & {"id", "text"}:
+            log.warning("  It has no id or text, so nothing shows that its tweet_id was meant for this corpus")
         if file.rows.is_empty() and file.other_labels:
             log.warning("  If its labels are in %s, say so with --label-column", listed(file.other_labels))
     tweets, changed = next((row[1:] for row in met if row[0] == coder), (0, 0))
@@ -158,7 +161,7 @@ def _at_keyboard(db: Context, corpus: str, coder: str, named: bool, size: int, p
     keyboard.require_terminal()
     keys = {"corpus": corpus, "purpose": purpose}
     with db.store.writing() as session:
-        check_kind(session, corpus, coder, model_labelled=False)
+        check_coder(session, corpus, coder, model_labelled=False)
         if coder == FINAL:
             tweets = session.sql.frame("labels/disputes", **keys).filter(settled=False).head(size)
         else:

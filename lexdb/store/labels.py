@@ -9,15 +9,19 @@ from lexdb.store.schema import detached_labels, labels
 from lexdb.store.snapshots import now
 
 
-def check_kind(session: Session, corpus: str, coder: str, model_labelled: bool) -> None:
-    if len(session.sql.frame("labels/coders", corpus=corpus).filter(coder=coder, model_labelled=not model_labelled)):
-        kind = "a person" if model_labelled else "a model, whose files need --model-labelled"
-        raise LexdbError(f"in corpus {quoted(corpus)}, {quoted(coder)} is {kind}. Or choose another --coder")
+def check_coder(session: Session, corpus: str, coder: str, model_labelled: bool) -> None:
+    """One name is one coder, and one coder has one name."""
+    for known, is_model, _ in session.sql.frame("labels/coders", corpus=corpus).rows():
+        if known != coder and known.casefold() == coder.casefold():
+            raise LexdbError(f"corpus {quoted(corpus)} has the coder {quoted(known)}. Spell it so, or choose another")
+        if known == coder and is_model != model_labelled:
+            kind = "a model, whose files need --model-labelled" if is_model else "a person"
+            raise LexdbError(f"in corpus {quoted(corpus)}, {quoted(coder)} is {kind}. Or choose another --coder")
 
 
 def give_labels(session: Session, corpus: str, coder: str, given: pl.DataFrame, model_labelled: bool = False) -> None:
     """`given` has `tweet_id`, `label` and the probabilities."""
-    check_kind(session, corpus, coder, model_labelled)
+    check_coder(session, corpus, coder, model_labelled)
     keys = {"corpus": corpus, "coder": coder, "model_labelled": model_labelled}
     session.sql.execute("labels/give", given=given, now=now(), **keys)
     session.sql.execute("labels/put_in_force", corpus=corpus)

@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+import openpyxl
 import polars as pl
 import pytest
 import synthetic
@@ -154,6 +155,11 @@ def test_a_platforms_ids_may_be_called_tweet_id(db, sheet, in_force):
     assert in_force() == sheet["label"].to_list()
 
 
+def test_a_named_id_column_is_used_alone(db, sheet, in_force):
+    db.label(sheet.select("label", tweet_id=pl.lit("x"), post="id"), corpus="c", id_column="post")
+    assert in_force() == sheet["label"].to_list()
+
+
 def test_two_readings_of_tweet_id_need_a_choice(db, in_force):
     db.ingest(pl.DataFrame({"tweet_id": [0, 1, 2], "text": ["a", "b", "c"]}), "c")
     rows = pl.DataFrame({"tweet_id": [1, 2], "label": ["negative", "positive"]})
@@ -181,6 +187,7 @@ def test_with_no_coder_a_file_neither_overwrites_nor_votes_twice(db, sheet):
     assert "--coder 'unnamed'" in refusal(db, other)
     db.label(sheet[4:], corpus="c", coder="ann")
     assert "--coder 'ann'" in refusal(db, sheet[4:])
+    assert "has the coder 'ann'" in refusal(db, sheet[4:], coder="Ann")
     assert db.label(other[:4], corpus="c", coder="unnamed").rows() == [("unnamed", "neutral", 4)]
 
 
@@ -204,6 +211,24 @@ def test_a_models_bare_labels_teach_a_build(db):
     taught = db.build("taught", "c")
     assert "the model some-llm" in taught.snapshot.provenance.credit
     assert taught.score(["the snug one", "the clunky one"])["sentiment_label"].to_list() == ["positive", "negative"]
+
+
+@pytest.mark.parametrize("name", ["sample.csv", "sample.xlsx"])
+def test_a_sample_comes_back_and_only_peoples_labels_count_in_an_estimate(db, sheet, name):
+    db.sample("c", len(sheet), output=name)
+    assert db.label(name, corpus="c").is_empty()
+    if name.endswith(".csv"):
+        pl.read_csv(name).with_columns(label=pl.lit("neutral")).write_csv(name)
+    else:
+        book = openpyxl.load_workbook(name)
+        for row in range(len(sheet)):
+            book.active.cell(row + 2, 4, "neutral")
+        book.save(name)
+    before = db.estimate("c")
+    db.label(name, corpus="c", model_labelled=True)
+    assert db.estimate("c").equals(before)
+    db.label(name, corpus="c")
+    assert db.estimate("c").filter(label="neutral")["share"].item() == 1
 
 
 def test_flags_that_do_not_go_together(db, sheet):

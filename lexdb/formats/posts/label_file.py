@@ -107,11 +107,11 @@ def _keys(source: Source, names: list[str], options: ReadOptions) -> dict[str, s
         return None if choice == NO_COLUMN and choice not in names else chosen_column(source, names, choice, flag)
 
     id_ = column(tuple(it for it in ID_NAMES if it != "tweetid"), options.id_column, "--id-column")
-    number = column(("tweetid",))
+    number = None if id_ and options.id_column is not None else column(("tweetid",))
     if not (id_ or number):
         raise source.error(f"no tweet_id or id among {listed(names)}; name the column of ids with --id-column")
     text = column(TEXT_NAMES, options.text_column, "--text-column")
-    keys = {"tweet_id": None if number == id_ else number, "id": id_, "text": text}
+    keys = {"tweet_id": number, "id": id_, "text": text}
     return {role: name for role, name in keys.items() if name}
 
 

@@ -7,6 +7,7 @@ from decimal import Decimal
 
 from lexdb.formats.output.xlsx import EXCEL_DIGITS
 
+FIRST_SHORTENED, SHOWN_DIGITS = 10**11, 6  # Excel shows 1.23457E+11, and saves what it shows
 _WHOLE = re.compile(r"([0-9]{1,38})(?:[.,]0{1,2})?")
 _GROUPED = re.compile(r"[0-9]{1,3}(?!\.000$|,000$)([,.'’\s])[0-9]{3}(?:\1[0-9]{3}){0,11}")  # 12.000 may be 12
 _SCIENTIFIC = re.compile(r"[1-9](?:[.,][0-9]{1,20})?[eE]\+?(?:1[0-9]|2[0-9])")
@@ -19,15 +20,16 @@ def number_range(cell: str) -> tuple[int, int] | None:
     """The least and the greatest whole number that may have become this cell."""
     if _SCIENTIFIC.fullmatch(cell):
         exact = Decimal(cell.replace(",", "."))
-        # A spreadsheet shows six digits, less their last zeros, and a float holds no more than fifteen.
-        digits = min(max(len(exact.as_tuple().digits), 6 if len(exact.as_tuple().digits) != 3 else 3), EXCEL_DIGITS)
-        value = int(exact)
+        value, digits = int(exact), min(len(exact.as_tuple().digits), EXCEL_DIGITS)
     elif whole := _WHOLE.fullmatch(re.sub(r"\D", "", cell) if _GROUPED.fullmatch(cell) else cell):
         value = int(whole[1])
         digits = len(str(value).rstrip("0"))
-        if len(str(value)) <= EXCEL_DIGITS or digits > EXCEL_DIGITS:
+        if digits <= SHOWN_DIGITS and value >= FIRST_SHORTENED:
+            digits = SHOWN_DIGITS
+        elif digits <= EXCEL_DIGITS:
+            digits = EXCEL_DIGITS
+        else:
             return value, value
-        digits = 6 if digits <= 6 else EXCEL_DIGITS
     else:
         return None
     lost = 10 ** max(len(str(value)) - digits, 0)
@@ -52,7 +54,9 @@ def may_be_text(cell: str | None, stored: str | None) -> bool:
     letters = _letters(cell)
     if letters == _letters(stored) and (letters or cell.lstrip("'").split() == stored.lstrip("'").split()):
         return True
-    if _failed_formula(cell, stored) or (_NUMBER_OR_TIME.fullmatch(stored) and re.search(r"\d", cell)):
+    if _failed_formula(cell, stored) or (
+        len(stored) < 40 and _NUMBER_OR_TIME.fullmatch(stored) and re.search(r"\d", cell)
+    ):
         return True
     if stored.isascii():
         return False

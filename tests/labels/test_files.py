@@ -122,6 +122,7 @@ def test_a_file_for_another_store_or_corpus_is_refused(db, sheet):
         sheet.with_columns(other_ids).with_columns(SCIENTIFIC).drop("text"),
         sheet.with_columns(other_texts).drop("id"),
         sheet.with_columns(text=pl.lit("الخدمة سيئة"))[4].drop("id"),
+        sheet.with_columns(text=pl.lit("we left 2 hours late"))[6].drop("id"),
         sheet.with_columns(text=pl.lit("👎"))[7].drop("id"),
     ):
         if "id" in foreign or len(foreign) == 1:

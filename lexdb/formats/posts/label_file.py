@@ -110,7 +110,8 @@ def _keys(source: Source, names: list[str], options: ReadOptions) -> dict[str, s
     number = None if id_ and options.id_column is not None else column(("tweetid",))
     if not (id_ or number):
         raise source.error(f"no tweet_id or id among {listed(names)}; name the column of ids with --id-column")
-    text = column(TEXT_NAMES, options.text_column, "--text-column")
+    taken = (plain_name(id_), plain_name(options.label_column))
+    text = column(tuple(it for it in TEXT_NAMES if it not in taken), options.text_column, "--text-column")
     keys = {"tweet_id": number, "id": id_, "text": text}
     return {role: name for role, name in keys.items() if name}
 

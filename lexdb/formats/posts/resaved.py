@@ -12,7 +12,7 @@ _WHOLE = re.compile(r"([0-9]{1,38})(?:[.,]0{1,2})?")
 _GROUPED = re.compile(r"[0-9]{1,3}(?!\.000$|,000$)([,.'’\s])[0-9]{3}(?:\1[0-9]{3}){0,11}")  # 12.000 may be 12
 _SCIENTIFIC = re.compile(r"[1-9](?:[.,][0-9]{1,20})?[eE]\+?(?:1[0-9]|2[0-9])")
 _FAILED_FORMULA = re.compile(r"#[\w/¡¿]+[?!]|#N/A|Err:\d+")
-_NUMBER_OR_TIME = re.compile(r"(?i)[\W\d]*\d[\W\de]*(?:[ap]m)?|\W*(?:\d+\W+)?[a-z]{3,9}\W+\d+\W*")
+_NUMBER_OR_TIME = re.compile(r"(?i)[\W\d]*\d[\W\de]*(?:[ap]m)?|(?:\d+\W)?[a-z]{3,9}\W\d+|\d+\W[a-z]{3,9}")
 _CODE_PAGES = ("cp1252", "cp1256", "cp1251", "cp1250", "mac_roman")
 
 
@@ -54,9 +54,7 @@ def may_be_text(cell: str | None, stored: str | None) -> bool:
     letters = _letters(cell)
     if letters == _letters(stored) and (letters or cell.lstrip("'").split() == stored.lstrip("'").split()):
         return True
-    if _failed_formula(cell, stored) or (
-        len(stored) < 40 and _NUMBER_OR_TIME.fullmatch(stored) and re.search(r"\d", cell)
-    ):
+    if _failed_formula(cell, stored) or all(len(it) < 40 and _NUMBER_OR_TIME.fullmatch(it) for it in (cell, stored)):
         return True
     if stored.isascii():
         return False

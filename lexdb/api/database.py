@@ -48,6 +48,7 @@ class Database(Context):
     label = labelling.label
     agreement = labelling.agreement
     estimate = estimating.estimate
+    terms = reporting.terms
     build = building.build
     tune = editing.tune
     edit = editing.edit

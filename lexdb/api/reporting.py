@@ -1,16 +1,54 @@
-"""`report`."""
+"""`terms` and `report`."""
 
-from lexdb.api.arguments import Names, as_names, output_path
+import shlex
+
+import polars as pl
+
+from lexdb.api.arguments import Names, as_names, check_top, output_path
 from lexdb.api.context import Context
-from lexdb.api.corpora import coverage_of, match_corpora, overlap_of
+from lexdb.api.corpora import coverage_of, described_in, match_corpora, overlap_of
 from lexdb.classify.lexicon import Lexicon
-from lexdb.errors import LexdbError
+from lexdb.errors import LexdbError, listed, quoted
+from lexdb.evaluate.estimates import FIRST_SAMPLE, Estimates, estimates
 from lexdb.formats.output.paths import PathLike
 from lexdb.formats.output.writers import destination, write_all
+from lexdb.model.classes import LABELS
 from lexdb.progress import log
 from lexdb.report.corpus import CorpusSections
 from lexdb.report.page import render
+from lexdb.report.terms import CLEAR_Z, Terms
+from lexdb.store.groups import grouping
 from lexdb.store.runner import workspace
+
+
+def terms(
+    db: Context,
+    corpus: Names,
+    *,
+    label: str | None = None,
+    by: str | None = None,
+    lexicon: str | Lexicon | None = None,
+    top: int = 30,
+) -> pl.DataFrame:
+    """What sets each class apart from the others; or with `by` each group, among the tweets of `label`."""
+    names = as_names(corpus)
+    check_top(top)
+    if label not in (None, *LABELS):
+        raise LexdbError(f"--label must be negative, neutral or positive, not {quoted(label)}")
+    scorer = db.lexicon(_language(db, names) if lexicon is None else lexicon)
+    with workspace(db.limits) as (sql, folder):
+        match_corpora(db, sql, folder, names, {"": scorer}, by=by)
+        counted = Terms(sql, folder, scorer, db.limits.threads)
+        rows = counted.apart(label, by is not None, top)
+    if label or by is None:
+        log.info("Classes are from %s", counted.classes_from)
+    if counted.unscored:
+        log.info("%s tweets in another language are left out", f"{counted.unscored:,}")
+    if rows.is_empty():
+        log.info("No term stands out: there are too few tweets, or none to compare them with")
+    elif (rows["z"] < CLEAR_Z).any():
+        log.info("A term whose z is under 2 could be there by chance")
+    return rows.drop("group_name") if by is None else rows.rename({"group_name": by + "_group" * (by in rows)})
 
 
 def report(
@@ -20,6 +58,7 @@ def report(
     *,
     by: str | None = None,
     compare: Names = (),
+    assume_random: bool = False,
     no_tweets: bool = False,
     output: PathLike | None = None,
 ) -> str:
@@ -34,8 +73,10 @@ def report(
     if names:
         with workspace(db.limits) as (sql, folder):
             match_corpora(db, sql, folder, names, {"": shown}, by=by)
-            seen = CorpusSections(sql, shown, db.limits.threads)
-            sections = seen.all(compared, not no_tweets)
+            seen = CorpusSections(sql, folder, shown, db.limits.threads)
+            estimated = _estimated(db, names, shown, by, assume_random) if seen.overview["labelled"] else None
+            sections = seen.all(by, compared, not no_tweets, estimated)
+        sections |= {"assume_random": assume_random, "correcting": _correcting(names)}
         sections |= {"corpora": names, "by": by, "coverage": coverage_of(db, shown, names)}
         sections["caution"] = overlap_of(db, [shown.snapshot], names).caution()
     page = render(shown, sections)
@@ -45,3 +86,31 @@ def report(
     if path:
         log.info("Wrote %s", path)
     return page
+
+
+def _language(db: Context, corpora: list[str]) -> str:
+    languages = sorted({it["lang"] for it in described_in(db, corpora).values()})
+    if len(languages) > 1:
+        raise LexdbError(
+            f"the corpora are in {listed(languages)}, and terms are in one language; choose with --lexicon"
+        )
+    return str(languages[0])
+
+
+def _estimated(db: Context, corpora: list[str], lexicon: Lexicon, by: str | None, assume_random: bool) -> Estimates:
+    """Groups by label have nothing to estimate, and show their verdicts."""
+    with db.store.reading() as session:
+        columns = [it["name"] for it in grouping(session, corpora, [by] if by else []) if it["kind"] != "label"]
+        return estimates(session, corpora, lexicon, db.limits, columns, assume_random)
+
+
+def _correcting(corpora: list[str]) -> list[str]:
+    """The commands that give a report corrected shares."""
+    commands = []
+    for number, name in enumerate(map(shlex.quote, corpora), 1):
+        file = f"sample{number if len(corpora) > 1 else ''}.xlsx"
+        commands += [
+            f"lexdb sample --corpus {name} --size {FIRST_SAMPLE} -o {file}",
+            f"lexdb label {file} --corpus {name}",
+        ]
+    return commands

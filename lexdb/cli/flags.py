@@ -81,6 +81,7 @@ FORMAT = option("format", "table, csv, tsv, json, jsonl, parquet or xlsx. A tabl
 OUTPUT = option("output", "A file; its suffix gives the format.", short="-o")
 VERBATIM = switch("verbatim", "Add or remove no apostrophes before formulas in CSV and TSV.")
 WRITING = (FORMAT, OUTPUT, VERBATIM)
+ASSUME_RANDOM = switch("assume_random", "Use labels that `sample` did not draw at random too.")
 PART = option("part", "Print this table alone, as rows.")
 
 COLUMNS = (

@@ -13,7 +13,7 @@ from matplotlib import dates, style, ticker
 from matplotlib.figure import Figure
 
 from lexdb.evaluate.metrics import VERDICTS
-from lexdb.model.classes import LABELS, NEUTRAL, NO_CLASS, POSITIVE
+from lexdb.model.classes import LABELS, NEUTRAL, NO_CLASS
 from lexdb.model.rules import Rules
 from lexdb.text.jit import Array
 
@@ -22,14 +22,15 @@ CLASS_COLOURS = ("#d1512d", "#b4bac3", "#2274b5")
 GROUP_COLOURS = ("#0e8a74", "#8250c4")
 INK, FAINT = "#1d2733", "#66717f"
 _STYLE: dict[Any, Any] = {
-    **{"svg.fonttype": "none", "font.size": 9.5, "figure.constrained_layout.use": True, "legend.frameon": False},
+    **{"svg.fonttype": "none", "font.size": 10, "figure.constrained_layout.use": True, "legend.frameon": False},
     **{"axes.spines.top": False, "axes.spines.right": False, "axes.spines.left": False, "axes.edgecolor": "#c9cfd6"},
     **{"axes.grid": True, "axes.grid.axis": "y", "grid.color": "#e8ebef", "axes.axisbelow": True},
     **{"text.color": INK, "axes.labelcolor": FAINT, "xtick.color": FAINT, "ytick.color": FAINT, "ytick.major.size": 0},
-    **{"axes.titlesize": 10, "axes.titlelocation": "left"},
+    **{"axes.titlesize": 11, "axes.titlelocation": "left"},
 }
 _DATES = ["%Y", "%b %Y", "%d %b", "%H:%M", "%H:%M", "%H:%M:%S"]
-WIDE, HALF = 10.4, 5.0
+# In inches. Text shrinks with its chart, so each is drawn to fit a phone, and one that gains from room is drawn twice.
+NARROW, WIDE = 3.8, 10.0
 VALUE_BINS = 41  # odd, so that the middle one holds zero
 Data = ParamSpec("Data")
 
@@ -37,7 +38,7 @@ Data = ParamSpec("Data")
 def svg(draw: Callable[Concatenate[Figure, Data], None], *args: Data.args, **kwargs: Data.kwargs) -> Markup:
     """A chart drawn in the report's style, whatever the user's own is. The same data give the same bytes."""
     with style.context("default"), mpl.rc_context(_STYLE | {"svg.hashsalt": draw.__name__}):
-        figure, drawn = Figure(figsize=(HALF, 2.8)), io.StringIO()
+        figure, drawn = Figure(figsize=(NARROW, 2.5)), io.StringIO()
         draw(figure, *args, **kwargs)
         metadata = dict.fromkeys(("Creator", "Date", "Format", "Type"))
         figure.savefig(drawn, format="svg", transparent=True, metadata=metadata)
@@ -45,24 +46,25 @@ def svg(draw: Callable[Concatenate[Figure, Data], None], *args: Data.args, **kwa
     return Markup(re.sub(r'<g id="[^"]*"', "<g", markup))  # every chart's groups have the same ids
 
 
-def score_histograms(figure: Figure, rows: pl.DataFrame, width: float, rules: Rules) -> None:
-    figure.set_size_inches(WIDE, 2.5)
-    classes = rows.partition_by("class", as_dict=True)
-    panels = figure.subplots(1, max(len(classes), 1), sharex=True, sharey=True, squeeze=False)[0]
-    for axes, ((number,), bins) in zip(panels, classes.items(), strict=False):
-        tweets = bins["tweets"].sum()
-        axes.bar(bins["score"], bins["tweets"] / tweets, width * 0.88, color=CLASS_COLOURS[number])
-        for threshold in {rules.lower, rules.upper}:
-            axes.axvline(threshold, color=INK, linewidth=0.7, linestyle=(0, (3, 3)))
-        axes.set(title=f"{LABELS[number].capitalize()} ({tweets:,})", xlabel="Score")
-        axes.yaxis.set_major_formatter(ticker.PercentFormatter(1, 0))
+def score_histogram(figure: Figure, rows: pl.DataFrame, number: int, width: float, rules: Rules) -> None:
+    """One class's, on axes that would hold them all."""
+    rows = rows.with_columns(share=pl.col("tweets") / pl.col("tweets").sum().over("class"))
+    axes, own = figure.subplots(), rows.filter(pl.col("class") == number)
+    axes.bar(own["score"], own["share"], width * 0.88, color=CLASS_COLOURS[number])
+    for threshold in sorted({rules.lower, rules.upper}):
+        axes.axvline(threshold, color=INK, linewidth=0.7, linestyle=(0, (3, 3)))
+    for side in (-width, width):
+        axes.update_datalim(rows.select(pl.col("score") + side / 2, "share").to_numpy())
+    axes.autoscale()
+    axes.set(title=f"{LABELS[number].capitalize()} ({own['tweets'].sum():,})", xlabel="Score")
+    axes.yaxis.set_major_formatter(ticker.PercentFormatter(1, 0))
 
 
 def confusion_matrix(figure: Figure, matrix: Array) -> None:
     present = np.flatnonzero(matrix.sum(axis=1))
     counts = matrix[present] if matrix[:, NO_CLASS].any() else matrix[present, :NO_CLASS]
     shares = counts / counts.sum(axis=1, keepdims=True)
-    figure.set_size_inches(HALF, 3.3)
+    figure.set_size_inches(NARROW, 2.8)
     axes = figure.subplots()
     axes.pcolormesh(shares, cmap="Blues", vmin=0, vmax=1, edgecolors="white", linewidth=2)
     for (row, column), share in np.ndenumerate(shares):
@@ -77,30 +79,34 @@ def confusion_matrix(figure: Figure, matrix: Array) -> None:
 
 
 def reliability(figure: Figure, rows: pl.DataFrame) -> None:
-    figure.set_size_inches(WIDE, 2.8)
-    axes, counts = figure.subplots(1, 2, sharex=True)
+    axes = figure.subplots()
     axes.plot((0.3, 1), (0.3, 1), color=FAINT, linewidth=0.7, linestyle=(0, (3, 3)))
     axes.plot(rows["confidence"], rows["accuracy"], "o-", color=INK, markersize=3.5, clip_on=False)
     axes.set(xlabel="Probability of the verdict", ylabel="Verdicts that are right", ylim=(0, 1))
-    counts.bar(rows["confidence"], rows["tweets"], 0.04, color=CLASS_COLOURS[NEUTRAL])
-    counts.set(xlabel="Probability of the verdict", ylabel="Tweets")
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_formatter(ticker.PercentFormatter(1, 0))
 
 
+def confidences(figure: Figure, rows: pl.DataFrame) -> None:
+    axes = figure.subplots()
+    axes.bar(rows["confidence"], rows["tweets"], 0.04, color=FAINT)
+    axes.set(xlabel="Probability of the verdict", ylabel="Tweets", xlim=(0.265, 1.035))
+    axes.xaxis.set_major_formatter(ticker.PercentFormatter(1, 0))
+
+
 def size_curves(figure: Figure, rows: pl.DataFrame) -> None:
     axes = figure.subplots()
-    for name, label, colour in (("f1", "Weighted F1", INK), ("nzs", "Tweets with a score", CLASS_COLOURS[POSITIVE])):
+    for name, label, colour in (("f1", "Weighted F1", INK), ("nzs", "Non-zero score", GROUP_COLOURS[0])):
         if name in rows:
             axes.plot(rows["size"], rows[name], "o-", color=colour, label=label, markersize=3.5, clip_on=False)
     axes.set(xscale="log", ylim=(0, 1), xlabel="Strongest entries kept")
     axes.xaxis.set_major_formatter(ticker.StrMethodFormatter("{x:,.0f}"))
     axes.xaxis.set_minor_formatter(ticker.NullFormatter())
-    axes.legend(loc="upper left")
+    figure.legend(loc="outside upper center", ncols=2)
 
 
-def over_time(figure: Figure, rows: pl.DataFrame, days: float, groups: list[str]) -> None:
-    figure.set_size_inches(WIDE, 3.4)
+def over_time(figure: Figure, rows: pl.DataFrame, days: float, groups: list[str], width: float) -> None:
+    figure.set_size_inches(width, 3.4)
     means, volume = figure.subplots(2, sharex=True, height_ratios=(5, 2))
     rows = rows.with_columns(middle=dates.date2num(rows["period"].to_numpy()) + days / 2)  # type: ignore[no-untyped-call]
     whole = rows.filter(pl.col("group_name").is_null())
@@ -120,7 +126,7 @@ def over_time(figure: Figure, rows: pl.DataFrame, days: float, groups: list[str]
     for label, colour in zip(LABELS, CLASS_COLOURS, strict=True):
         volume.bar(whole["middle"], whole[label], days * 0.85, bottom=below, color=colour)
         below = below + whole[label].to_numpy()
-    locator = dates.AutoDateLocator()  # type: ignore[no-untyped-call]
+    locator = dates.AutoDateLocator(minticks=2, maxticks=int(width) + 1)  # type: ignore[no-untyped-call]
     ticks = dates.ConciseDateFormatter(locator, formats=_DATES, zero_formats=["", *_DATES[:-1]], show_offset=False)  # type: ignore[no-untyped-call]
     volume.xaxis.set(major_locator=locator, major_formatter=ticks)
     volume.yaxis.set(major_locator=ticker.MaxNLocator(3, integer=True), major_formatter="{x:,.0f}")

@@ -1,24 +1,33 @@
 """The data behind the report's sections on a corpus. A section with nothing to show is None."""
 
 import datetime
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import polars as pl
+from scipy.special import stdtrit
 
 from lexdb.classify.lexicon import Lexicon
 from lexdb.errors import LexdbError, listed, quoted
 from lexdb.evaluate.blame import terms_behind_mistakes
+from lexdb.evaluate.estimates import Estimates
 from lexdb.evaluate.metrics import confusion, figures, quick_f1
-from lexdb.model.classes import class_numbers
+from lexdb.model.classes import LABELS, class_numbers
+from lexdb.report.quoting import quotable
+from lexdb.report.terms import CLEAR_Z, Terms
+from lexdb.store.groups import PERIODS as BY_TIME
 from lexdb.store.runner import Sql
 
 MOST_GROUPS = 20
+CLASS_TERMS, GROUP_TERMS = {"negative": 30, "positive": 30}, 8
 GAP_TERMS = 12
 ERROR_TERMS = 10
 EXAMPLES = 4
 LONGEST_EXAMPLE = 600
-SAMPLE = 50_000
+SAMPLE, SPELLING_SAMPLE = 50_000, 20_000
+# For a 95% margin of the mean of 1, 2, 3… scores. The last serves for any more.
+STUDENT_T = [None, *stdtrit(np.arange(1, 1000), 0.975).tolist()]
 MOST_PERIODS = 120
 TWEETS_PER_PERIOD = 40
 # A period as DuckDB names it, and its length in hours.
@@ -29,31 +38,52 @@ PERIODS |= {"1 week": 168, "1 month": 730, "3 months": 2191, "1 year": 8766}
 class CorpusSections:
     """`sql` holds the tables of `keep_matches`."""
 
-    def __init__(self, sql: Sql, lexicon: Lexicon, threads: int) -> None:
+    def __init__(self, sql: Sql, folder: Path, lexicon: Lexicon, threads: int) -> None:
         self._sql, self._lexicon, self._threads = sql, lexicon, threads
+        self._terms = Terms(sql, folder, lexicon, threads)
         self.overview = sql.frame("report/overview").row(0, named=True)
-        if not self.overview["scored"]:
-            raise LexdbError(
-                f"{lexicon.reference} can score no tweet of this corpus: it is empty, or in another language"
-            )
 
-    def all(self, compared: list[str], with_tweets: bool) -> dict[str, Any]:
+    def all(
+        self, by: str | None, compared: list[str], with_tweets: bool, estimated: Estimates | None
+    ) -> dict[str, Any]:
         groups = self._groups(compared)
         compared = compared or groups["name"].head(2).to_list()
-        return {
-            "overview": self.overview,
-            "groups": groups.to_dicts(),
+        terms = {label: self._terms.apart(label, False, top).to_dicts() for label, top in CLASS_TERMS.items()}
+        return self._shares(groups, by, estimated) | {
+            "terms": {label: rows for label, rows in terms.items() if rows},
+            "classes_from": self._terms.classes_from,
             "gap": self._gap(groups, *compared) if len(compared) == 2 else None,
-            "time": self._over_time(groups, compared),
+            "time": self._over_time(groups, [] if by in BY_TIME else compared),
             "histogram": self._histogram(),
             "accuracy": self._accuracy() if self.overview["labelled"] else None,
             "sizes": self._sizes(),
             "use": self._sql.frame("report/use"),
+            "texts": self._sql.frame("report/texts", most=SPELLING_SAMPLE)["text"],
             "examples": self._examples() if with_tweets else None,
         }
 
+    def _shares(self, groups: pl.DataFrame, by: str | None, estimated: Estimates | None) -> dict[str, Any]:
+        """The corpus and its groups, each with its classes' `shares`: corrected ones, if there is a labelled sample."""
+        whole = estimated.shares(self._sql).to_dicts() if estimated else []
+        if not estimated or whole[0]["share"] is None:
+            whole, estimated = [], None
+        parts = {}
+        if estimated and estimated.by:
+            rows = estimated.shares(self._sql, estimated.by)
+            parts = rows.filter(rows[:, 0].is_in(groups["name"].implode())).rows_by_key(rows.columns[0], named=True)
+        complaints = self._terms.apart("negative", True, GROUP_TERMS, groups["name"].to_list())
+        terms = complaints.filter(pl.col("z") >= CLEAR_Z).rows_by_key("group_name", named=True)
+        shown = [_with_shares(it, parts.get(it["name"], [])) | {"terms": terms[it["name"]]} for it in groups.to_dicts()]
+        shown.sort(key=lambda it: it["name"] if by in BY_TIME else (it["balance"], it["mean"]))
+        return {
+            "overview": _with_shares(self.overview, whole),
+            "groups": shown,
+            "by_time": by in BY_TIME,
+            "notes": estimated.notes if estimated else [],
+        }
+
     def _groups(self, compared: list[str]) -> pl.DataFrame:
-        groups = self._sql.frame("report/groups", top=MOST_GROUPS, compared=compared)
+        groups = self._sql.frame("report/groups", top=MOST_GROUPS, compared=compared, t=STUDENT_T)
         for name in compared:
             if name not in groups["name"]:
                 raise LexdbError(
@@ -84,7 +114,7 @@ class CorpusSections:
         most = min(max(thinnest / TWEETS_PER_PERIOD, 10), MOST_PERIODS)
         hours = (last - first) / datetime.timedelta(hours=1)
         period = next((name for name, length in PERIODS.items() if hours / length <= most), "1 year")
-        rows = self._sql.frame("report/over_time", period=period, compared=compared)
+        rows = self._sql.frame("report/over_time", period=period, compared=compared, t=STUDENT_T)
         return {"rows": rows, "period": period.removeprefix("1 "), "days": PERIODS[period] / 24, "groups": compared}
 
     def _histogram(self) -> dict[str, Any]:
@@ -125,5 +155,16 @@ class CorpusSections:
 
     def _examples(self) -> list[dict[str, Any]]:
         tweets = self._sql.frame("report/examples", top=EXAMPLES, longest=LONGEST_EXAMPLE)
-        marked = {"spans": self._lexicon.highlight, "reason": self._lexicon.reason}
-        return [tweet | {name: mark(tweet["text"]) for name, mark in marked.items()} for tweet in tweets.to_dicts()]
+        return [
+            it | {"spans": self._lexicon.highlight(quotable(it["text"])), "reason": self._lexicon.reason(it["text"])}
+            for it in tweets.to_dicts()
+        ]
+
+
+def _with_shares(row: dict[str, Any], estimated: list[dict[str, Any]]) -> dict[str, Any]:
+    """`estimated` has the row's classes as `estimate` gives them. Without it, the verdicts' shares stand."""
+    counted = {label: {"label": label, "share": row[label], "low": None, "high": None} for label in LABELS}
+    shares = counted | {it["label"]: it for it in estimated}
+    sizes = {"size": estimated[0]["tweets"], "labels": estimated[0]["labelled"]} if estimated else {}
+    balance = shares["positive"]["share"] - shares["negative"]["share"]
+    return row | sizes | {"shares": shares, "is_corrected": bool(estimated), "balance": balance}

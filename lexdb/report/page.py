@@ -15,17 +15,23 @@ from lexdb.errors import harmless
 from lexdb.model.snapshot import Snapshot
 from lexdb.report import charts
 from lexdb.report.about import about
+from lexdb.report.search import search_data, usual_spellings
+from lexdb.report.terms import CLEAR_Z
 from lexdb.text.scanner import Scanner, Utf8
 from lexdb.text.tokens import SYMBOL
 
-MOST_ENTRY_BYTES = 3_000_000  # of the searchable table, so that the page can be mailed
 TOP_TERMS = 8
-LONGEST_TEXT = 1500
+QUOTED_TERMS = 8
+LONGEST_TEXT, LONGEST_QUOTE = 1500, 300
 _ARABIC, _LATIN, _ADDRESS = map(regex.compile, (r"\p{Arabic}", r"\p{Latin}", r"@\w+|https?:\S+"))
 
 
 def render(lexicon: Lexicon, sections: dict[str, Any]) -> str:
-    """`sections` are those of `CorpusSections`, with `corpora`, `by`, `coverage` and `caution`; or none at all."""
+    """`sections` are those of `CorpusSections`, with what `report` adds to them; or none at all."""
+    snapshot, script = lexicon.snapshot, _file("page.js")
+    entries, texts = _entries(snapshot, sections.get("use")), sections.get("texts", pl.Series(dtype=pl.String))
+    usual = usual_spellings(lexicon, texts)
+    marked = [span.text for tweet in sections.get("examples") or () for span in tweet["spans"] if span.part]
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("lexdb.report", ""),
         autoescape=True,
@@ -34,14 +40,16 @@ def render(lexicon: Lexicon, sections: dict[str, Any]) -> str:
         finalize=_shown,
     )
     environment.filters |= {"count": "{:,}".format, "percent": _percent, "signed": _signed, "direction": _direction}
-    snapshot, script = lexicon.snapshot, _file("page.js")
-    entries = _entries(snapshot, sections.get("use"))
+    environment.filters |= {"usual": lambda term: usual.get(term, term), "shortened": _shortened}
+    environment.globals |= {"CLEAR_Z": CLEAR_Z, "QUOTED_TERMS": QUOTED_TERMS}
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return environment.get_template("page.html").render(
         sections,
         about=about(snapshot),
         charts=_charts(snapshot, sections),
         top=_top_terms(snapshot, entries, "total" if sections else "value"),
-        entries=_searchable(entries),
+        search=search_data(lexicon, entries, usual, texts, marked),
+        is_stemmed=snapshot.language.stemmer != "none",
         entry_count=len(entries),
         style=Markup(_file("page.css")),
         script=Markup(script),
@@ -49,36 +57,36 @@ def render(lexicon: Lexicon, sections: dict[str, Any]) -> str:
     )
 
 
-def _charts(snapshot: Snapshot, sections: dict[str, Any]) -> dict[str, Markup]:
-    drawn = {"values": charts.svg(charts.entry_values, snapshot.entries["value"])}
-    if (histogram := sections.get("histogram")) and len(histogram["rows"]):
-        drawn["scores"] = charts.svg(charts.score_histograms, histogram["rows"], histogram["width"], snapshot.rules)
+def _charts(snapshot: Snapshot, sections: dict[str, Any]) -> dict[str, Any]:
+    drawn: dict[str, Any] = {"values": charts.svg(charts.entry_values, snapshot.entries["value"])}
+    if (histogram := sections.get("histogram")) and len(rows := histogram["rows"]):
+        classes = rows["class"].unique().sort()
+        drawn["scores"] = [
+            charts.svg(charts.score_histogram, rows, it, histogram["width"], snapshot.rules) for it in classes
+        ]
     if time := sections.get("time"):
-        drawn["time"] = charts.svg(charts.over_time, time["rows"], time["days"], time["groups"])
+        drawn["time"] = {
+            name: charts.svg(charts.over_time, time["rows"], time["days"], time["groups"], width)
+            for name, width in (("narrow", charts.NARROW), ("wide", charts.WIDE))
+        }
     if accuracy := sections.get("accuracy"):
         drawn["confusion"] = charts.svg(charts.confusion_matrix, accuracy["matrix"])
         if len(accuracy["reliability"]):
             drawn["reliability"] = charts.svg(charts.reliability, accuracy["reliability"])
+            drawn["confidences"] = charts.svg(charts.confidences, accuracy["reliability"])
     if sections.get("sizes") is not None:
         drawn["sizes"] = charts.svg(charts.size_curves, sections["sizes"])
     return drawn
 
 
 def _entries(snapshot: Snapshot, use: pl.DataFrame | None) -> pl.DataFrame:
-    """The most used first, then the strongest."""
+    """The most used first, those with a value before those without; then the strongest."""
     entries = snapshot.strongest_first().select("term", "value", "subjectivity", "origin")
     if use is None:
         return entries
     used = entries.join(use, "term", how="left", maintain_order="left").fill_null(0)
-    return used.sort("matches", descending=True, maintain_order=True)
-
-
-def _searchable(entries: pl.DataFrame) -> list[tuple[Any, ...]]:
-    rows = entries.drop("total", strict=False).with_columns(pl.col("value", "subjectivity").round(3))
-    text = pl.concat_str("term", "origin", ignore_nulls=True)
-    # As JSON, a character outside ASCII takes up to three times its bytes, and one that HTML reserves six.
-    size = 3 * text.str.len_bytes() - 2 * text.str.count_matches("[ -~]") + 5 * text.str.count_matches("[<>&'\"]") + 36
-    return rows.filter(size.cum_sum() <= MOST_ENTRY_BYTES).rows()
+    matches = pl.col("matches")
+    return used.sort(matches > 0, pl.col("value") != 0, matches, descending=True, maintain_order=True)
 
 
 def _top_terms(snapshot: Snapshot, entries: pl.DataFrame, measure: str) -> dict[str, list[dict[str, Any]]]:
@@ -107,7 +115,11 @@ def _shown(value: Any) -> Any:
     """Plain text is kept short, and its direction marks are spelled out, or they could turn the page round."""
     if type(value) is not str:
         return value
-    return harmless(value.replace("\r", "") if len(value) <= LONGEST_TEXT else value[:LONGEST_TEXT] + "…")
+    return harmless(_shortened(value.replace("\r", ""), LONGEST_TEXT))
+
+
+def _shortened(text: str, most: int = LONGEST_QUOTE) -> str:
+    return text if len(text) <= most else text[:most] + "…"
 
 
 def _percent(share: float | None) -> str:

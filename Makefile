@@ -12,13 +12,18 @@ $(VENV)/installed: pyproject.toml
 
 demo: $(VENV)/installed
 	rm -rf demo && mkdir demo
-	@echo "The tweets in examples/ are model-written and model-labelled."
-	$(LEXDB) ingest examples/tweets.csv --corpus airlines
-	$(LEXDB) build airlines --corpus airlines
-	$(LEXDB) explain "The crew was lovely, but my bag is still not here 😡" --lexicon airlines
-	$(LEXDB) score examples/tweets.csv --lexicon airlines -o demo/scored.csv
-	$(LEXDB) export airlines -o demo/airlines.csv
-	@echo "Scores are in demo/scored.csv, and the lexicon is in demo/airlines.csv."
+	@echo "The tweets in examples/ are model-written, and so are their labels, which stand in for a coder's."
+	$(LEXDB) ingest examples/tweets.csv --corpus tweets --no-labels
+	$(LEXDB) sample --corpus tweets --size 80 --by airline -o demo/sample.csv
+	$(LEXDB) sql "SELECT tweet_id, text, extra ->> 'label' AS label FROM samples JOIN tweets USING (corpus, tweet_id)" -o demo/labelled.csv
+	$(LEXDB) label demo/labelled.csv --corpus tweets --coder stand-in
+	$(LEXDB) build brand --corpus tweets
+	$(LEXDB) estimate --corpus tweets --lexicon brand --by airline
+	$(LEXDB) terms --corpus tweets --lexicon brand --label negative --top 10
+	$(LEXDB) report brand --corpus tweets --by airline -o demo/report.html
+	$(LEXDB) score examples/tweets.csv --lexicon brand -o demo/scored.csv
+	$(LEXDB) export brand -o demo/brand.csv
+	@echo "Open demo/report.html. Scores are in demo/scored.csv, and the lexicon is in demo/brand.csv."
 
 # Hundreds of tests start a process, and each would compile the same modules again.
 test: $(VENV)/installed

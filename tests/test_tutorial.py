@@ -11,22 +11,61 @@ from typer.testing import CliRunner
 from lexdb.cli.app import app
 
 ROOT = stores.EXAMPLES.parent
-TUTORIALS = {
-    "today": "".join(re.findall(r"```sh\n(.*?)```", (ROOT / "docs/guide/tutorial.md").read_text("utf-8"), re.DOTALL)),
+
+
+def commands_of(page):
+    return "".join(re.findall(r"```sh\n(.*?)```", (ROOT / f"docs/guide/{page}.md").read_text("utf-8"), re.DOTALL))
+
+
+def run(commands):
+    """What each line printed."""
+    shutil.copytree(stores.EXAMPLES, "examples")
+    printed = {}
+    for line in commands.splitlines():
+        result = CliRunner().invoke(app, shlex.split(line)[1:], catch_exceptions=False)
+        assert result.exit_code == 0, f"{line}\n{result.output}"
+        printed[line] = result.stdout
+    return printed
+
+
+ADAPTING = {
+    "today": commands_of("adapting"),
     "0.1.0": (ROOT / "tests/cases/tutorial-0.1.0.sh").read_text("utf-8"),  # as released, and never to be edited
 }
 MENDED = {"today": ("comfort", "comfort seat", 1), "0.1.0": ("emergency", "emergency exit", -1)}
 
 
-@pytest.mark.parametrize("release", TUTORIALS)
-def test_the_tutorial_runs_and_says_what_happens(db, release):
-    shutil.copytree(stores.EXAMPLES, "examples")
-    printed = {}
-    for line in TUTORIALS[release].splitlines():
-        result = CliRunner().invoke(app, shlex.split(line)[1:], catch_exceptions=False)
-        assert result.exit_code == 0, f"{line}\n{result.output}"
-        printed[line] = result.stdout
+def test_the_tutorial_ends_in_a_true_finding(db):
+    printed = run(commands_of("tutorial"))
 
+    def rows(ending):
+        return pl.read_csv(next(text for line, text in printed.items() if line.endswith(ending)).encode())
+
+    assert rows("estimate --corpus tweets")["share"].is_null().all()
+    assert set(pl.read_csv("labelled.csv")["tweet_id"]) == set(pl.read_csv("sample.csv")["tweet_id"])
+    assert rows("--lexicon brand --by airline")["labelled"].sum() == 3 * 80
+    negative = rows("brand --by airline").filter(label="negative").rows_by_key("airline", named=True, unique=True)
+    assert negative["Tarnwing"]["low"] > negative["Bluefinch"]["high"]
+    for (airline,), tweets in pl.read_csv("examples/tweets.csv").group_by("airline"):
+        assert negative[airline]["low"] <= (tweets["label"] == "negative").mean() <= negative[airline]["high"]
+    assert rows('helpful" --lexicon brand').filter(term="tarmac")["value"].item() < 0
+    assert {"hour", "delayed", "voucher", "on hold"} <= set(rows("negative --top 10")["term"])
+    page = Path("report.html").read_text("utf-8")
+    assert "Corrected shares" in page and page.index("Tarnwing") < page.index("Bluefinch")
+
+
+def test_the_demo_takes_the_tutorials_steps(db):
+    commands = "\n".join(re.findall(r"(?m)^\t(\$\(LEXDB\) .*)", (ROOT / "Makefile").read_text("utf-8")))
+    Path("demo").mkdir()
+    steps = [line.split()[1] for line in run(commands)]
+    assert steps[:8] == ["ingest", "sample", "sql", "label", "build", "estimate", "terms", "report"]
+    assert "Corrected shares" in Path("demo/report.html").read_text("utf-8")
+    assert len(pl.read_csv("demo/scored.csv")) == 260 and len(pl.read_csv("demo/brand.csv")) > 10_000
+
+
+@pytest.mark.parametrize("release", ADAPTING)
+def test_adapting_runs_and_says_what_happens(db, release):
+    printed = run(ADAPTING[release])
     assert db.evaluate("late", ["en@1", "brand@1"])["difference"][1] > 0
     gain = db.evaluate("late", ["en", "brand@1"]).row(1, named=True)
     assert gain["difference_low"] <= 0 <= gain["difference_high"]
@@ -45,7 +84,7 @@ def test_the_tutorial_runs_and_says_what_happens(db, release):
 
 
 @pytest.mark.xfail(strict=True, raises=AssertionError, reason="adapting to these labels loses 0.012")
-def test_the_tutorials_labels_improve_on_the_built_in(db):
+def test_the_examples_labels_improve_on_the_built_in(db):
     db.ingest(stores.EXAMPLES / "tweets.csv", corpus="tweets")
     for name, side in (("early", "<"), ("late", ">=")):
         rows = f"SELECT id, label, text FROM tweets WHERE corpus = 'tweets' AND created_at {side} '2026-03-20'"

@@ -15,8 +15,8 @@ MASK = "•••"  # no word, so that no entry matches it
 EMAIL = r"[\w.%+'-]{1,64}[@＠][\w-]+(?:\.[\w-]+)*\.[^\W\d]{2,}"
 # Seven digits or more, in any script, with the marks that people put between them.
 PHONE = r"[+(]{0,2}\d(?:(?:[^\S\n]|[().\-‐-―\u200e\u200f]){0,3}\d){6,}"
-_NO_PHONE = r"https?://[!-~]+|(?<![\d.-])(?:\d{4}-\d\d-\d\d|\d\d?[.-]\d\d?[.-](?:19|20)\d\d)(?![.-]?\d)"
-_CONTACT = re.compile(f"(?P<kept>{_NO_PHONE})|{EMAIL}|{PHONE}")
+_DATE = r"(?<![\d.-])(?:\d{4}-\d\d-\d\d|\d\d?[.-]\d\d?[.-](?:19|20)\d\d)(?![.-]?\d)"
+_CONTACT = re.compile(f"(?P<date>{_DATE})|{EMAIL}|{PHONE}")
 _ENTITY, _ESCAPES = re.compile(r"&(?:amp;)*(#?\w{1,8};)|&amp;"), re.compile(r"(?:\\u[0-9a-fA-F]{4})+")
 LOWER_CASE_SHARE = 0.25  # a word that is seldom written in lower case is a name
 
@@ -25,7 +25,7 @@ def quotable(text: str) -> str:
     """With the escapes that the scanner reads undone, and phone numbers and e-mail addresses masked."""
     text = _ENTITY.sub(lambda it: _character(it[1] or "amp;"), text)
     text = without_surrogates(_ESCAPES.sub(lambda it: str(json.loads(f'"{it[0]}"')), text))
-    return _CONTACT.sub(lambda it: re.sub(EMAIL, MASK, it[0]) if it["kept"] else MASK, text)
+    return _CONTACT.sub(lambda it: it["date"] or MASK, text)
 
 
 def _character(name: str) -> str:

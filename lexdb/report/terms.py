@@ -81,7 +81,7 @@ class Terms:
 
     def _texts(self) -> Iterator[pl.DataFrame]:
         for batch in self._sql.batches("terms/texts"):
-            own_words = pl.col("text").str.replace_all(_REPEATED, "$1 . ").str.replace_all(f"{EMAIL}|{PHONE}", " . ")
+            own_words = pl.col("text").str.replace_all(_REPEATED, "$1\n").str.replace_all(f"{EMAIL}|{PHONE}", "\n")
             yield batch.with_columns(own_words, label=pl.lit(None, pl.String))
 
     def _keep_occurrences(self, folder: Path, threads: int) -> None:
@@ -133,7 +133,8 @@ def _varied(ranked: list[Row], top: int, rationed: set[str]) -> list[Row]:
         return any(
             share >= (SAME_TWEETS if stems.isdisjoint(chosen[other]["stems"]) else SAME_PHRASE)
             for other, share in row["shared"].items()
-            if other in chosen
+            # "lost" does not say what was.
+            if other in chosen and (chosen[other]["kind"] != "sentiment" or stems & set(chosen[other]["stems"]))
         )
 
     for piece in ranked:

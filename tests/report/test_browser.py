@@ -6,35 +6,23 @@ import os
 import re
 import shutil
 import subprocess
+from dataclasses import replace
 from pathlib import Path
 
+import polars as pl
 import pytest
 import stores
+
+from lexdb.classify.lexicon import Lexicon
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="chromium is not on PATH")
 
-PROBE = """<script>
-const all = (selector) => [...document.querySelectorAll(selector)];
-const terms = () => all("#entries tbody td:first-child").map((cell) => cell.textContent);
-const seen = {
-  title: document.title,
-  terms: terms(),
-  tweets: all(".tweet").map((tweet) => tweet.textContent),
-  directions: all(".tweet").map((tweet) => getComputedStyle(tweet).direction),
-  colours: all(".tweet mark.positive").map((mark) => getComputedStyle(mark).backgroundColor),
-  charts: all("svg").map((chart) => chart.getBoundingClientRect().height),
-  chartText: all("svg text").map((text) => text.textContent),
-  foreign: all("img, iframe, u").length,
-  overflows: document.documentElement.scrollWidth > innerWidth,
-};
-all("#entries th button")[1].click();
-seen.lowest = terms()[0];
-all("input")[0].value = SEARCH;
-all("input")[0].dispatchEvent(new Event("input"));
-seen.found = terms();
-document.body.textContent = JSON.stringify(seen);
-</script>"""
+# The page is in a frame, which can be narrower than any window.
+FRAME = """<meta charset="utf-8"><body><iframe width="%d" height="900" srcdoc="%s"></iframe><script>
+onload = () => { document.body.textContent = JSON.stringify(frames[0].seen); };
+</script></body>"""
+PROBE = Path(__file__).with_name("probe.js").read_text("utf-8")
 
 
 def opened(page):
@@ -46,23 +34,28 @@ def opened(page):
     return subprocess.run(command, capture_output=True, encoding="utf-8", check=True, timeout=120).stdout
 
 
-def probed(page, search):
+def probed(page, *searches, width=1280):
     """The page's own policy would block the probe. Without it, escaping alone has to keep tweets as text."""
     page = re.sub(r'<meta http-equiv="Content-Security-Policy".*?>', "", page)
-    shown = opened(page.replace("</body>", PROBE.replace("SEARCH", json.dumps(search)) + "</body>"))
+    page = page.replace("</body>", f"<script>const SEARCHES = {json.dumps(searches)};{PROBE}</script></body>")
+    shown = opened(FRAME % (width, html.escape(page)))
     return json.loads(html.unescape(re.search("<body>(.*)</body>", shown, re.DOTALL)[1]))
+
+
+def exact(seen):
+    return {search: it["terms"][0] if it["says"].startswith("Exact") else None for search, it in seen["found"].items()}
 
 
 def test_english(db):
     tweets = stores.examples(db)
     db.edit("afinn", name="mine", term={"on hold": -9})
     page = db.report("mine", "c", by="airline")
-    assert "<output>first 200 of 3,467 found</output>" in opened(page)
+    assert int(re.search(r">first 200 of 3,(\d+) rows</output>", opened(page))[1]) > 467  # the entries, and the cues
     seen = probed(page, "ON HOL")
-    assert (seen["found"], seen["lowest"]) == (["on hold"], "on hold")
+    assert (seen["found"]["ON HOL"]["terms"], seen["lowest"]) == (["on hold"], "on hold")
     assert len(seen["tweets"]) == 16 and set(seen["tweets"]) <= set(tweets["text"])
     assert set(seen["directions"]) == {"ltr"} and set(seen["colours"]) == {"rgb(203, 227, 247)"}
-    assert len(seen["charts"]) == 5 and min(seen["charts"]) > 150 and "Weighted F1" in seen["chartText"]
+    assert len(seen["charts"]) == 7 and min(seen["charts"]) > 150 and "Weighted F1" in seen["chartText"]
     assert not seen["overflows"]
 
 
@@ -72,7 +65,69 @@ def test_arabic_reads_right_to_left(db):
     stores.lexicon(db, {"ممتازة": 3, "تأخير": -2, "جميلة": 2})
     seen = probed(db.report("small", ["c", "reply"], by="airline"), "تاخير")
     assert "@BluefinchAir الخدمة ممتازة" in seen["tweets"] and set(seen["directions"]) == {"rtl"}
-    assert seen["found"] == ["تأخير"] and not seen["overflows"]
+    assert seen["found"]["تاخير"]["terms"] == ["تأخير"] and not seen["overflows"]
+
+
+@pytest.mark.parametrize("width", [390, 900, 1280])
+def test_nothing_is_cut_off_or_tiny(db, width):
+    tweets = pl.read_csv(stores.EXAMPLES / "tweets.csv")
+    names = pl.Series(["Bluefinch", "A group with a very long name indeed", "Unbroken" * 8]).gather(tweets["id"] % 3)
+    db.ingest(tweets.with_columns(airline=names, label=pl.when(pl.col("id") % 4 == 0).then("label")), corpus="c")
+    seen = probed(db.report("en", "c", by="airline", assume_random=True), width=width)
+    assert (seen["overflows"], seen["cutOff"]) == (False, []) and seen["smallestText"] >= 11
+    assert len(seen["charts"]) == 9 and seen["unkeyed"] == []
+
+
+def test_the_search_reads_as_the_scanner_does(db):
+    values = {"thank you": 2, "thank": 1, "thank you so much": 3, "👍": 1, ":)": 1, "don't care": -1, "naive": -1}
+    stores.lexicon(db, values | {"great": 2, "eat": 1}, lang="en")
+    expected = {
+        "Thank you!": "thank you",
+        "👍🏽": "👍",
+        ":)": ":)",
+        "DONT care": "don't care",
+        "don’t care": "don't care",
+    }
+    expected |= {"NAÏVE": "naive", "“eat”": "eat", "very": "very", "not": "not", "you": None, "zebra": None, "!": None}
+    seen = probed(db.report("small"), *expected)
+    assert exact(seen) == expected
+    assert seen["found"]["Thank you!"]["terms"] == ["thank you", "thank", "thank you so much"]
+    assert seen["found"]["zebra"] == {"terms": [], "says": "No exact match"}
+
+
+def test_the_search_takes_its_folds_from_the_snapshot(db):
+    snapshot = stores.lexicon(db, {"año": 1, "ano": -1, "schoen": 1, "amour": 2}, lang="en").snapshot
+    language = replace(snapshot.language, folds={"\u0303": "\u0303", "ö": "oe"}, elision=True)
+    entries = pl.DataFrame({"term": ["año", "ano", "schoen", "amour"], "value": 1.0})
+    expected = {"AÑO": "año", "an\u0303o": "año", "áno": "ano", "schön": "schoen", "schon": None, "l’amour": None}
+    seen = probed(db.report(Lexicon(replace(snapshot, language=language, entries=entries))), *expected)
+    assert exact(seen) == expected and seen["found"]["AÑO"]["terms"] == ["año"]
+    assert seen["found"]["l’amour"]["terms"] == ["amour"]
+
+
+@pytest.mark.parametrize(
+    ("lexicon", "texts", "word"),
+    [
+        (
+            "ar",
+            ["أنتم الأفضل 👍🏽", "ما عجبنيش خالص", "الخدمة مش حلوة لكن الطاقم راااائع جدا", "والجميلة😍😍"],
+            "الأفضل",
+        ),
+        (
+            "en",
+            ["Thank you! Sooo goooood 👍🏽👍🏽", "DONT love it, but… #fail :-)))", "can’t wait &lt;3"],
+            "👍🏽👍🏽",
+        ),
+    ],
+)
+def test_every_marked_word_is_found(db, lexicon, texts, word):
+    stores.corpus(db, text=texts)
+    seen = probed(db.report(lexicon, "c"))
+    assert word in " ".join(seen["marked"]) and len(seen["marked"]) > 6
+    assert [it for it, found in seen["marked"].items() if not found["terms"]] == []
+    # One piece of the page can be two matches, or a negator and a match. It is found as its parts.
+    inexact = [it for it, found in seen["marked"].items() if found["isWhole"] and not found["says"].startswith("Exact")]
+    assert set(inexact) <= {"👍🏽👍🏽", "والجميلة😍😍", "ما عجبنيش"}
 
 
 def test_markup_stays_text(db):
@@ -82,5 +137,6 @@ def test_markup_stays_text(db):
     stores.corpus(db, text=texts, group=[markup, "<u>"], created_at=times)
     stores.lexicon(db, {"good": 2, "bad": -2, "a</script><u>b": 1}, "<u>", note=markup)
     seen = probed(db.report("<u>", "c", by="group"), "script")
-    assert seen["tweets"] == texts and seen["found"] == ["a</script><u>b"]
+    assert seen["tweets"] == [html.unescape(it) for it in reversed(texts)]
+    assert seen["found"]["script"]["terms"] == ["a</script><u>b"]
     assert (seen["title"], seen["foreign"]) == ("<u>@1 on c · lexdb", 0)

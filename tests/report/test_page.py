@@ -1,3 +1,5 @@
+import html
+import json
 import re
 from pathlib import Path
 
@@ -6,14 +8,20 @@ import pytest
 import stores
 
 from lexdb import LexdbError
-from lexdb.report import page as page_module
+from lexdb.report import search
 
-ALWAYS = {"top", "entries", "values", "about"}
+ALWAYS = {"top", "entries", "values", "key", "about"}
 OF_ANY_CORPUS = {"overview", "scores", "coverage", "sizes", "examples"}
+TERMS = {"negative_terms", "positive_terms"}
 
 
 def sections(page):
     return set(re.findall(r'<section id="(\w+)"', page))
+
+
+def words_of(page, section):
+    markup = re.search(f'(?s)<section id="{section}".*?>(.*?)</section>', page)[1]
+    return " ".join(html.unescape(re.sub("<.*?>", "", markup)).split())
 
 
 def test_a_full_report(db):
@@ -21,7 +29,7 @@ def test_a_full_report(db):
     stored = db.path.read_bytes()
     page = db.report("afinn", "c", by="airline", compare=["Bluefinch", "Tarnwing"], output="r.html")
     assert Path("r.html").read_text("utf-8") == page and db.path.read_bytes() == stored
-    assert sections(page) == ALWAYS | OF_ANY_CORPUS | {"groups", "gap", "time", "accuracy", "errors"}
+    assert sections(page) == ALWAYS | OF_ANY_CORPUS | TERMS | {"groups", "gap", "time", "accuracy", "errors"}
     assert not re.search(r'(src|href)="[^#]|url\([^#]|@import', page)
     assert f"Weighted F1 {db.evaluate('c', 'afinn')['f1_weighted'][0]:.3f}" in page
 
@@ -32,11 +40,83 @@ def test_a_full_report(db):
     assert db.report("afinn", "c", by="airline", compare=["Bluefinch", "Tarnwing"]) == page
 
 
+def test_shares_are_uncorrected_until_the_reports_own_commands_are_run(db):
+    tweets = stores.examples(db, "my tweets", no_labels=True)
+    before = db.report("afinn", "my tweets", by="airline")
+    assert "Uncorrected shares." in words_of(before, "overview") and "interval" not in words_of(before, "overview")
+    assert "Uncorrected shares of verdicts" in words_of(before, "groups")
+    assert "lexdb sample --corpus 'my tweets' --size 300 -o sample.xlsx" in words_of(before, "overview")
+    assert "lexdb label sample.xlsx --corpus 'my tweets'" in words_of(before, "overview")
+
+    tweets.filter(pl.col("id").cast(pl.String).is_in(db.sample("my tweets", 60)["id"].implode())).write_csv("l.csv")
+    db.label("l.csv", corpus="my tweets")
+    page = db.report("afinn", "my tweets", by="airline")
+    assert re.findall(r'<section id="(\w+)"', page)[:3] == ["overview", "groups", "negative_terms"]
+    for section, by in (("overview", ()), ("groups", "airline")):
+        for row in db.estimate("my tweets", lexicon="afinn", by=by).to_dicts():
+            assert f"{row['share']:.0%} {100 * row['low']:.0f}–{row['high']:.0%}" in words_of(page, section)
+
+
+def test_labels_of_no_draw_correct_nothing_unless_assumed_random(db):
+    stores.corpus(db, text=[f"good {n}" for n in range(40)], label=["negative", None] * 20)
+    page = db.report("afinn", "c")
+    assert "calls 100% of 40 tweets positive" in page and "--assume-random" in page
+    assumed = words_of(db.report("afinn", "c", assume_random=True), "overview")
+    assert "of 40 tweets are negative (95% interval" in assumed and "assumed to be a random sample" in assumed
+
+
+def test_a_wholly_labelled_corpus_has_exact_shares(db):
+    stores.examples(db)
+    page = db.report("afinn", "c", by="label")
+    assert words_of(page, "overview").startswith("42% of 260 tweets are negative Every tweet has a label")
+    assert "Uncorrected shares of verdicts" in words_of(page, "groups")
+
+
+def test_groups_are_in_order_of_sentiment_and_periods_of_time(db):
+    times = [f"2026-01-0{day}T12:00:00Z" for day in (1, 1, 1, 2, 3, 3)]
+    stores.corpus(db, text=["good"] * 3 + ["bad", "cat", "dog"], group=list("aaabcc"), created_at=times)
+    for by, order in (("group", ["b", "c", "a"]), ("day", ["2026-01-01", "2026-01-02", "2026-01-03"])):
+        assert re.findall(r"(\S+) \d tweets?", words_of(db.report("afinn", "c", by=by), "groups")) == order
+
+
+def test_a_tiny_groups_margin_is_students(db):
+    stores.corpus(db, text=["good", "great", "bad", "the bad", "a bad"], group=list("aabbb"))
+    stores.lexicon(db, {"good": 1, "great": 3, "bad": -1})
+    page = db.report("small", "c", by="group")
+    assert re.findall(r"±([\d.]+)", words_of(page, "groups")) == ["12.71"]  # t for two, and a standard error of 1
+    assert "too few tweets to give a margin" in words_of(page, "gap")
+
+
+def test_entries_have_their_usual_spelling(db):
+    stores.corpus(db, text=["a naïve plan :D", "Naïve!", "so naive 👍🏽", "loooove it"])
+    stores.lexicon(db, {"naive": -1, ":d": 1, "👍": 2, "love": 3}, lang="en")
+    assert {"naïve", ":D", "👍", "love"} <= set(re.findall(r">([^<]*)</bdi>", db.report("small", "c")))
+
+
+def test_no_part_of_the_page_has_a_contact(db):
+    contacts = ["+1 (212) 555-0147", "ann.lee@example.org", "٠١٠٠١٢٣٤٥٦٧", "анна@почта.рф"]
+    texts = [f"bad {'x' * n} luggage &amp; no {it} good" for n in range(2, 8) for it in contacts]
+    stores.corpus(db, text=texts + [f"good {'y' * n}" for n in range(2, 30)])
+    stores.lexicon(db, {"bad": -5, "good": 1, "no good": -1})
+    page = db.report("small", "c")
+    assert "luggage & no ••• good" in words_of(page, "negative_terms") and "luggage & no •••" in words_of(
+        page, "examples"
+    )
+    shown = page + str(json.loads(re.search(r'id="entry-rows">(.*)</script>', page)[1]))
+    assert not re.search("555-0147|ann.lee|١٢٣٤|анна|почта", shown)
+
+
 def test_sections_without_data_are_left_out(db):
     assert sections(db.report("afinn")) == ALWAYS
     stores.corpus(db, text=["a good day", "a bad day"])
     assert sections(db.report("afinn", "c")) == ALWAYS | OF_ANY_CORPUS
     assert "day</p>" in db.report("afinn", "c") and "day</p>" not in db.report("afinn", "c", no_tweets=True)
+
+
+def test_no_tweets_keeps_the_terms_and_quotes_nothing(db):
+    tweets = stores.examples(db)
+    page = html.unescape(db.report("afinn", "c", no_tweets=True))
+    assert sections(page) >= TERMS and [it for it in tweets["text"] if it in page] == []
 
 
 def test_a_corpus_that_matches_nothing(db):
@@ -51,7 +131,7 @@ def test_a_corpus_that_matches_nothing(db):
 
 def test_tweets_in_another_language_are_counted_apart(db):
     stores.corpus(db, text=["good", "die Katze", "الرحلة جميلة", "bad"], lang=["en", "de", None, "und"])
-    assert "<b>2</b><span>tweets scored, and 2 not" in db.report("afinn", "c")
+    assert "<b>2</b> tweets scored, and 2 not" in db.report("afinn", "c")
 
 
 def test_figures_on_the_training_corpus_carry_a_caution(db):
@@ -66,7 +146,7 @@ def test_a_huge_lexicon_and_many_groups_keep_the_page_small(db):
     stores.lexicon(db, dict.fromkeys("w" + words + "é", 1.234), lang="en")
     stores.corpus(db, text="w" + words[:3000] + "é", user=words[:3000])
     page = db.report("small", "c", by="user")
-    assert page_module.MOST_ENTRY_BYTES / 2 < len(page.encode()) < 4_000_000
+    assert search.MOST_ENTRY_BYTES / 2 < len(page.encode()) < 4_000_000
     assert "of 80,000" in page and "largest of 3,000 groups" in page
 
 

@@ -10,7 +10,7 @@ from lexdb.version import VERSION as __version__
 
 if TYPE_CHECKING:
     from lexdb.api import database as _database
-    from lexdb.classify.lexicon import Scorer
+    from lexdb.classify.scorer import Scorer
 else:
     _database = deferred("lexdb.api.database")
 
@@ -25,5 +25,5 @@ def connect(
 
 
 def load(lexicon: str | None = None, db: str | os.PathLike[str] | None = None) -> "Scorer":
-    """A built-in lexicon, or `name` or `name@3` from a store. With no name, `en` or `ar` by each text's script."""
+    """A built-in lexicon, or `name` or `name@3` from a store. With no name, the built-in of each text's language."""
     return connect(db).load(lexicon)

@@ -19,7 +19,8 @@ from lexdb.text.detection import COMMON, ENDING, IN_ARABIC_SCRIPT, LANGUAGES, ST
 from lexdb.text.scanner import Utf8, plain_scanner
 from lexdb.text.tokens import CAPITALISED, HAS_DIGIT, HASHTAG, IN_ARABIC, IN_LATIN, SYMBOL
 
-SIZES = dict.fromkeys(COMMON, 9_000) | {"en": 20_000, "ar": 6_000}
+FOLDER = Path(detection.__file__).with_name("detector")
+SIZES = dict.fromkeys(COMMON, 10_000) | {"en": 20_000, "de": 16_000, "ar": 6_000}
 NEIGHBOUR_SIZE = 2_500
 WORDS_READ = 120_000  # those past a language's size give its endings
 FLOOR = 1.5e-7  # the frequency of a word that a language's list lacks
@@ -35,7 +36,7 @@ TWEETS = {
     "pt": ("more-corpus/pt_*",),
     "ar": ("corpus/ar_*",),
 }
-WORDFREQ_CODES = {"no": "nb", "tl": "fil"}
+WORDFREQ_CODES = {"no": "nb"}
 ARABIC_KEYBOARD = str.maketrans("یک", "يك")  # on which much Persian is typed
 
 
@@ -78,15 +79,15 @@ def write(shares, folder):
     listed = {code: words[: SIZES.get(code, NEIGHBOUR_SIZE)] for code, words in ranked.items()}
     known = set().union(*listed.values())
     endings = {code: Counter() for code in shares}
-    for code, word in ((code, word) for code in shares for word in ranked[code]):
-        if word not in known and len(word) > ENDING and "'" not in word:
+    for code, words in ranked.items():
+        for word in (it for it in words if it not in known and len(it) > ENDING and "'" not in it):
             endings[code][word[-ENDING:]] += shares[code][word]
     totals = {code: it.total() for code, it in endings.items()}
     for code in shares:
         peers = [it for it in shares if script_of(it) == script_of(code)]
         # A word that another language brings to the table keeps its frequency here too, or it would count against this.
         words = {word: weight(share) for word, share in shares[code].items() if word in known}
-        words = {word: it for word, it in words.items() if it >= (0.5 if code == 'en' else 2 if code in SIZES else 3.5)}
+        words = {word: it for word, it in words.items() if it >= (0.5 if code == "en" else 2 if code in SIZES else 3.5)}
         by_ending = {}
         for ending, share in endings[code].items():
             anywhere = UNLISTED_SHARE * sum(endings[it][ending] / totals[it] for it in peers) / len(peers)
@@ -107,7 +108,7 @@ def groups(kind, weights):
     )
 
 
-def main(data, folder=Path(detection.__file__).with_name("detector")):
+def main(data, folder=FOLDER):
     folder.mkdir(exist_ok=True)
     shares = {code: published(code) for code in LANGUAGES if code != UNKNOWN}
     write(shares, folder)

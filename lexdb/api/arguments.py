@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from lexdb.builtin import is_builtin
+from lexdb.api.context import Context
 from lexdb.errors import LexdbError, quoted
 from lexdb.formats.output.paths import PathLike, check_output
 
@@ -17,12 +17,16 @@ def as_names(names: Names) -> list[str]:
     return [names] if isinstance(names, str) else list(dict.fromkeys(names))
 
 
-def check_name(name: str, kind: str = "lexicon") -> str:
+def check_name(name: str, kind: str) -> str:
     if not name.strip() or not name.isprintable() or len(name) > 200 or (kind == "lexicon" and "@" in name):
         raise LexdbError(
             f"{quoted(name)} cannot name a {kind}: use up to 200 printable characters, and no @ for a lexicon"
         )
-    if kind == "lexicon" and is_builtin(name):
+    return name
+
+
+def lexicon_name(db: Context, name: str) -> str:
+    if db.is_builtin(check_name(name, "lexicon")):
         raise LexdbError(f"{quoted(name)} is a built-in lexicon's name; give yours another with --name")
     return name
 

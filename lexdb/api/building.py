@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from lexdb.api.arguments import Column, LabelMap, Names, as_names, check_name, uses_spark
+from lexdb.api.arguments import Column, LabelMap, Names, as_names, lexicon_name, uses_spark
 from lexdb.api.context import Context, Lexica
 from lexdb.api.corpora import labelled_in
-from lexdb.api.recipes import choose_recipe, recipe_for
+from lexdb.api.recipes import choose_language, choose_recipe, recipe_for, say_left_out
 from lexdb.api.saving import save
 from lexdb.classify.lexicon import Lexicon
 from lexdb.deferred import deferred
@@ -21,7 +21,10 @@ from lexdb.learn.recipe import Recipe
 from lexdb.learn.search import search_parameters
 from lexdb.model.rules import given_rules
 from lexdb.progress import log
-from lexdb.settings import Settings
+from lexdb.settings import Settings, setting_names
+from lexdb.text.detection import ENGLISH
+from lexdb.text.language import Language
+from lexdb.text.profiles import profile_of
 
 if TYPE_CHECKING:
     from lexdb.spark import corpus as spark
@@ -65,7 +68,7 @@ def build(
 
     Spark learns by PMI from the files in `input`, which it reads with the options that `ingest` has.
     """
-    check_name(name)
+    lexicon_name(db, name)
     reading = ReadOptions(
         text_column=text_column,
         id_column=id_column,
@@ -130,11 +133,13 @@ def _spark_job(
 ) -> Iterator[tuple[Recipe, Job]]:
     # Mistakes are found before the cluster does any work.
     seeds = db.lexica(seed)
-    likely = lang or (seeds[0].languages[0] if seeds else "ar" if "stemmer" in settings else "en")
-    recipe_for(db, [{"name": "", "lang": likely, "labelled": 0}], "pmi", seeds, settings)
+    known = lang or (seeds[0].languages[0] if seeds else None)
+    checked = {name: it for name, it in settings.items() if known or name not in setting_names(Language)}
+    recipe_for(db, [{"name": "", "lang": profile_of(known or ENGLISH).code, "labelled": 0}], "pmi", seeds, checked)
     if db.store.exists():
         db.store.require()
     with spark.spark_input(paths, reading, master, db.limits) as tweets:
-        described = tweets.described | {"lang": lang or tweets.described["lang"]}
-        recipe = recipe_for(db, [described], "pmi", seeds, settings)
+        code = choose_language(tweets.languages, lang, seeds, asks=True) or ENGLISH
+        recipe = recipe_for(db, [tweets.described | {"lang": code}], "pmi", seeds, settings)
+        say_left_out(tweets.left_out(code), code)
         yield recipe, Job(tweets.scanned(recipe.language), [], recipe.seeds, recipe.rules, recipe.base)

@@ -5,7 +5,7 @@ from typing import Any
 
 import polars as pl
 
-from lexdb.api.arguments import Column, check_name
+from lexdb.api.arguments import Column, lexicon_name
 from lexdb.api.context import Context, parse_reference
 from lexdb.api.saving import file_record, save
 from lexdb.builtin import RELEASED, is_builtin, load_builtin
@@ -18,6 +18,7 @@ from lexdb.progress import log
 from lexdb.settings import Settings
 from lexdb.store.corpora import describe_corpora, drop_corpus
 from lexdb.store.labels import drop_labels
+from lexdb.store.schema import lexicon_names
 from lexdb.store.snapshots import drop_snapshot, has_snapshot, read_snapshot, resolve_version, versions_of
 
 
@@ -41,7 +42,7 @@ def import_(
     verbatim: bool = False,
 ) -> Lexicon:
     """The next version of `name`, from lexicon files. Terms left out or merged are logged with their lines."""
-    check_name(name)
+    lexicon_name(db, name)
     sources = find_sources(files)
     reading = ReadOptions(
         no_header=no_header,
@@ -71,7 +72,7 @@ def drop(db: Context, lexicon: str | None = None, *, corpus: str | None = None, 
     if (lexicon is None) == (corpus is None):
         raise LexdbError("name one thing to drop: a lexicon, or a corpus with --corpus")
     name, version = parse_reference(lexicon or "none")
-    if is_builtin(name):
+    if db.is_builtin(name):
         raise LexdbError(f"{name} is built in, and cannot be dropped")
     db.store.require()
     with db.store.writing() as session:
@@ -84,6 +85,8 @@ def drop(db: Context, lexicon: str | None = None, *, corpus: str | None = None, 
             resolve_version(session, name, version)
             for each in versions_of(session, name) if version is None else [version]:
                 drop_snapshot(session, name, each)
+            if is_builtin(name) and not versions_of(session, name):  # the name goes to the built-in
+                session.core.execute(lexicon_names.delete().where(lexicon_names.c.name == name))
     if coder is None:
         log.info("Dropped %s", lexicon or f"corpus {corpus}")
     if corpus is not None and labels:
@@ -122,6 +125,8 @@ def list(db: Context) -> pl.DataFrame:
         return rows
     with db.store.reading() as session:
         stored = session.sql.frame("catalogue/list")
-    shipped = pl.format("{}@{}", "name", "version").is_in([it.reference for it in builtins])
+    shipped = pl.format("{}@{} {}", "name", "version", "content_hash").is_in(
+        [f"{it.reference} {it.content_hash}" for it in builtins]
+    )
     copies = (pl.col("kind") == "lexicon") & shipped
     return pl.concat([stored.filter(~copies), rows], how="diagonal_relaxed")

@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from lexdb.builtin import BUILTIN_NAMES, is_builtin, load_builtin
-from lexdb.classify.lexicon import Lexicon, Scorer
-from lexdb.classify.router import ByScript
+from lexdb.builtin import BUILTIN_NAMES, RESERVED, by_language, is_builtin, load_builtin
+from lexdb.classify.lexicon import Lexicon
+from lexdb.classify.scorer import Scorer
 from lexdb.deferred import deferred
 from lexdb.errors import LexdbError, quoted
 from lexdb.resources import Resources
@@ -34,22 +34,29 @@ class Context:
     def store(self) -> "connection.Store":
         return connection.Store(self.path, self.limits)
 
-    def load(self, lexicon: str | Lexicon | None = None) -> Scorer:
-        """A lexicon in memory; with no name, `en` or `ar` by each text's script."""
-        return ByScript(load_builtin) if lexicon is None else self.lexicon(lexicon)
+    def load(self, lexicon: str | Scorer | None = None) -> Scorer:
+        """A lexicon in memory; with no name, the built-in one of each text's language."""
+        return by_language() if lexicon is None else lexicon if isinstance(lexicon, Scorer) else self.lexicon(lexicon)
 
     def lexicon(self, reference: str | Lexicon) -> Lexicon:
         """`name` is the latest version, and `name@3` one version."""
         if isinstance(reference, Lexicon):
             return reference
         name, version = parse_reference(reference)
-        if is_builtin(name, version):
+        if self.is_builtin(name, version):
             return load_builtin(name, version)
         if not self.path.exists():
             where = f"it is not built in ({', '.join(BUILTIN_NAMES)}), and there is no store at {self.path}"
             raise LexdbError(f"no lexicon {quoted(reference)}: {where}")
         with self.store.reading() as session:
             return Lexicon(snapshots.read_snapshot(session, name, version))
+
+    def is_builtin(self, name: str, version: int | None = None) -> bool:
+        """False too if the store has a lexicon of its own that had the name first."""
+        if not is_builtin(name, version) or name in RESERVED or not self.path.exists():
+            return is_builtin(name, version)
+        with self.store.reading() as session:
+            return not snapshots.is_own_name(session, name)
 
     def lexica(self, references: Lexica | None) -> list[Lexicon]:
         references = references or ()

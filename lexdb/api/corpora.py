@@ -1,5 +1,6 @@
 """Stored corpora, as several commands read and score them."""
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,18 +10,22 @@ import polars as pl
 
 from lexdb.api.context import Context
 from lexdb.api.saving import keep
+from lexdb.builtin import load_builtin
+from lexdb.classify.languages import with_homes
 from lexdb.classify.lexicon import Lexicon
 from lexdb.classify.request import Request
 from lexdb.classify.results import RESULT_SCHEMA
-from lexdb.classify.scoring import in_languages
+from lexdb.classify.scoring import only_readable
 from lexdb.errors import LexdbError
 from lexdb.evaluate.coverage import coverage
 from lexdb.evaluate.lessons import Overlap, overlap
 from lexdb.evaluate.matched import corpus_tweets, keep_matches
 from lexdb.model.snapshot import Snapshot
+from lexdb.progress import log
 from lexdb.store.corpora import describe_corpora, labelled_tweets
 from lexdb.store.runner import Sql, workspace, write_scratch
 from lexdb.store.scanned import ScannedCorpus
+from lexdb.text.detection import ENGLISH
 
 
 def labelled_in(db: Context, corpora: list[str]) -> pl.DataFrame:
@@ -61,38 +66,46 @@ def scanned_for(db: Context, corpora: list[str], lexicon: Lexicon) -> Iterator[S
         with db.store.reading() as session:
             describe_corpora(session, corpora)
             tweets = (batch.drop_nulls("text") for batch in session.sql.batches("corpus/tweets", corpora=corpora))
-            tweets = (it.with_columns(text=in_languages(it["text"], it["lang"], lexicon.languages)) for it in tweets)
+            tweets = (it.with_columns(text=only_readable(lexicon.classifier, it["text"], it["lang"])) for it in tweets)
             scanned = ScannedCorpus(tweets, lexicon.snapshot.language, sql, folder, db.limits.threads)
         yield scanned
 
 
-def score_corpora(db: Context, request: Request, names: list[str]) -> Iterator[pl.DataFrame]:
-    """What is stored is each whole tweet's score, whatever is asked for."""
-    scorer = request.scorer
-    """The tweets with their results, which are stored before the first is given."""
+def score_corpora(db: Context, request: Request, names: list[str], tally: Counter[str]) -> Iterator[pl.DataFrame]:
+    """The tweets with their results. Each whole tweet's score is stored first, unless `lang` overrules the corpus."""
+    scorer, threads = request.scorer, db.limits.threads
+    whole = Request(scorer, lang=request.lang)
+    marks = pl.coalesce("lang", "language") if scorer.routes else pl.col("lang")
     with workspace(db.limits) as (_, folder):
         parts, used = list[Path](), set[str]()
         with db.store.reading() as session:
-            described = describe_corpora(session, names)
-            for tweets in session.sql.batches("corpus/tweets", corpora=names):
-                results = scorer.score(tweets["text"], db.limits.threads, marks=tweets["lang"])
-                used.update(results["sentiment_lexicon"].drop_nulls().unique())
+            described, home = describe_corpora(session, names), ENGLISH
+            batches = (it.with_columns(language=marks) for it in session.sql.batches("corpus/tweets", corpora=names))
+            # Tweets that 0.1.0 stored have no language, and need a home.
+            for tweets, known, home in with_homes(batches, lambda it: it["text"], lambda it: it["language"]):
+                rows = whole.beside(
+                    tweets, tweets["text"], known, home, threads, tally if request == whole else Counter()
+                )
+                used.update(rows["sentiment_lexicon"].drop_nulls().unique())
                 parts.append(folder / f"{len(parts)}.parquet")
-                write_scratch(tweets.hstack(results), parts[-1])
-        lexica = db.lexica([scorer] if isinstance(scorer, Lexicon) else sorted(used))
+                write_scratch(rows, parts[-1])
+        lexica = [scorer] if isinstance(scorer, Lexicon) else [load_builtin(it.split("@")[0]) for it in sorted(used)]
         with db.store.writing() as session:
             if describe_corpora(session, names) != described:
                 raise LexdbError("the corpus changed while it was being scored; run the command again")
-            for lexicon in lexica:
+            for lexicon in [] if request.lang else lexica:
                 if not keep(session, lexicon):
-                    raise LexdbError(
-                        f"{lexicon.reference} is not in this store, so scores cannot be kept under its name"
-                    )
+                    if not scorer.routes:
+                        raise LexdbError(
+                            f"{lexicon.reference} is not in this store, so scores cannot be kept under its name"
+                        )
+                    log.warning("The built-in %s's scores are not stored: your lexicon has its name", lexicon.name)
+                    continue
                 key = {"name": lexicon.name, "version": lexicon.version, "corpora": names}
                 session.sql.execute("corpus/drop_scores", **key)
                 session.sql.execute("corpus/add_scores", parts=list(map(str, parts)), **key)
         for part in parts:
             rows = pl.read_parquet(part, glob=False, hive_partitioning=False)
-            if request != Request(scorer):
-                rows = request.beside(rows.drop(*RESULT_SCHEMA), rows["text"], rows["lang"], db.limits.threads)
-            yield rows
+            if request != whole:
+                rows = request.beside(rows.drop(*RESULT_SCHEMA), rows["text"], rows["language"], home, threads, tally)
+            yield rows.drop("language")

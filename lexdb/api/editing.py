@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import polars as pl
 
-from lexdb.api.arguments import Names, as_names, check_name
+from lexdb.api.arguments import Names, as_names, lexicon_name
 from lexdb.api.context import Context
 from lexdb.api.corpora import labelled_in
 from lexdb.api.saving import file_record, revise
@@ -103,7 +103,7 @@ def tune(
     note: str | None = None,
 ) -> Lexicon:
     """The next version, with the constants and thresholds that do best on a labelled corpus. `set` fixes some."""
-    check_name(name or db.lexicon(lexicon).name)
+    lexicon_name(db, name or db.lexicon(lexicon).name)
     tuning = labelled_in(db, as_names(corpus))
 
     def change(parent: Lexicon) -> Snapshot:

@@ -9,6 +9,7 @@ import polars as pl
 
 from lexdb.api.arguments import Column, LabelMap, check_name
 from lexdb.api.context import Context
+from lexdb.classify.languages import main_language
 from lexdb.errors import LexdbError, quoted
 from lexdb.formats.posts.labels import parse_label_map
 from lexdb.formats.reading import ReadOptions
@@ -25,7 +26,6 @@ from lexdb.store.labels import follow_tweets
 from lexdb.store.runner import workspace
 from lexdb.store.snapshots import now
 from lexdb.store.staging import stage
-from lexdb.text.fingerprints import main_language
 from lexdb.text.language import load_language
 
 
@@ -75,6 +75,7 @@ def ingest(
         skip_bad=skip_bad,
         private=private,
         verbatim=verbatim,
+        lang=lang,
     )
     with workspace(db.limits) as (_, folder):
         to_scratch = functools.partial(stage, folder=folder, threads=db.limits.threads)
@@ -90,7 +91,7 @@ def ingest(
             nonlocal lang
             known = corpus_languages(session).get(corpus)
             if known is None:
-                lang = lang or main_language(sum((file.scripts for file in staged), Counter[int]()))
+                lang = lang or main_language(sum((file.languages for file in staged), Counter[str]()))
                 session.core.execute(schema.corpora.insert().values(name=corpus, lang=lang, created_at=now()))
             elif lang not in (None, known):
                 raise LexdbError(f"corpus {quoted(corpus)} is {known}, not {lang}; ingest into another --corpus")
@@ -122,6 +123,8 @@ def _sentence(summary: dict[str, Any]) -> str:
 def _details(summary: dict[str, Any]) -> Iterator[str]:
     if summary["columns"]:
         yield f"Columns: {summary['columns']}"
+    if summary["languages"]:
+        yield f"Languages: {summary['languages']}"
     if any(summary[label] for label in LABELS):
         yield "Labels: " + ", ".join(f"{summary[label]:,} {label}" for label in LABELS)
     if summary["labels_filled"]:

@@ -10,6 +10,7 @@ from lexdb.api.context import Context, Lexica
 from lexdb.api.corpora import coverage_of, described_in, labelled_in, overlap_of, scanned_for
 from lexdb.api.recipes import choose_recipe
 from lexdb.api.saving import keep
+from lexdb.builtin import builtin_for
 from lexdb.classify.lexicon import Lexicon
 from lexdb.errors import LexdbError
 from lexdb.evaluate.blame import terms_behind_mistakes
@@ -26,6 +27,7 @@ from lexdb.store import schema
 from lexdb.store.row_sets import drop_unused_rows, keep_rows
 from lexdb.store.runner import BATCH_ROWS, workspace
 from lexdb.store.snapshots import replace_results
+from lexdb.text.profiles import profile_of
 
 Results = list[tuple[Lexicon, str, dict[str, Any]]]
 
@@ -35,6 +37,7 @@ def evaluate(
     corpus: Names,
     lexicon: Lexica = (),
     *,
+    lang: str | None = None,
     method: str | None = None,
     folds: int = 10,
     seed: Lexica = (),
@@ -44,7 +47,7 @@ def evaluate(
 ) -> pl.DataFrame:
     """One row for each lexicon and labelled corpus; or, with `method`, one row of cross-validated figures.
 
-    From the second lexicon on, `difference` is against the first. Figures under `set` are not stored.
+    From the second lexicon on, `difference` is against the first. Figures under `set` or `lang` are not stored.
     With `errors`, one row for each of the `top` terms behind one lexicon's mistakes.
     """
     names, lexica = as_names(corpus), db.lexica(lexicon)
@@ -53,13 +56,15 @@ def evaluate(
             raise LexdbError("--errors blames the terms of one lexicon; give --lexicon, not --method")
         if lexica:
             raise LexdbError("give --lexicon to measure a lexicon, or --method to cross-validate; not both")
-        return _cross_validate(db, names, method, folds, seed, set or {})
+        return _cross_validate(db, names, method, folds, seed, set or {}, lang)
     described = described_in(db, names)
-    lexica = shaped = lexica or db.lexica(sorted({it["lang"] for it in described.values()}))
+    codes = [profile_of(lang).code] if lang else sorted({it["lang"] for it in described.values()})
+    lexica = shaped = lexica or list(map(builtin_for, codes))
+    lang = lang and {it.checked_language(lang) for it in lexica}.pop()
     if set:
         lexica = [Lexicon(it.snapshot.configured(set)) for it in lexica]
     if errors:
-        blamed = _errors(db, _only(lexica, "--errors"), names, check_top(top))
+        blamed = _errors(db, _only(lexica, "--errors"), names, check_top(top), lang)
         _seen(db, shaped[0].reference, [shaped[0].snapshot], names)
         return blamed
     results: Results = []
@@ -70,7 +75,7 @@ def evaluate(
             for measured, original in zip(lexica, shaped, strict=True):
                 calibrated = bool(measured.snapshot.rules.sharpness)
                 scores = measured.score(
-                    tweets["text"], db.limits.threads, marks=tweets["lang"], probabilities=calibrated
+                    tweets["text"], db.limits.threads, marks=tweets["lang"], lang=lang, probabilities=calibrated
                 )
                 verdicts.append(class_numbers(scores["sentiment_label"]))
                 row = figures(confusion(sql, truth, verdicts[-1]))
@@ -78,7 +83,7 @@ def evaluate(
                 row |= _seen(db, measured.reference, [original.snapshot], [name])
                 row |= difference(truth, verdicts[0], verdicts[-1]) if len(verdicts) > 1 else {}
                 results.append((measured, name, row | {"labelled_by": labelled_by}))
-    if (by_people := [name for name in names if described[name]["labelled"]]) and not set:
+    if (by_people := [name for name in names if described[name]["labelled"]]) and not (set or lang):
         stored = [result for result in results if result[1] in by_people]
         _store_results(db, schema.evaluations, stored, described, labelled_in(db, by_people))
     return _frame(results)
@@ -126,17 +131,17 @@ def _unknown(db: Context, lexicon: Lexicon, corpora: list[str], top: int) -> pl.
         return unknown_words(lexicon.classifier, scanned, top, is_topic)
 
 
-def _errors(db: Context, lexicon: Lexicon, corpora: list[str], top: int) -> pl.DataFrame:
-    tweets = labelled_in(db, corpora).iter_slices(BATCH_ROWS)
+def _errors(db: Context, lexicon: Lexicon, corpora: list[str], top: int, lang: str | None) -> pl.DataFrame:
+    tweets = labelled_in(db, corpora).with_columns(lang=pl.lit(lang) if lang else "lang").iter_slices(BATCH_ROWS)
     with workspace(db.limits) as (sql, folder):
         keep_matches(lexicon.classifier, tweets, sql, folder, db.limits.threads)
         return terms_behind_mistakes(sql, lexicon.snapshot.rules, top)
 
 
 def _cross_validate(
-    db: Context, names: list[str], method: str, folds: int, seed: Lexica, settings: Settings
+    db: Context, names: list[str], method: str, folds: int, seed: Lexica, settings: Settings, lang: str | None
 ) -> pl.DataFrame:
-    recipe = choose_recipe(db, names, method, seed, settings)
+    recipe = choose_recipe(db, names, method, seed, settings, lang)
     names = [it["name"] for it in recipe.corpora if it["labelled"]] or names
     labelled = labelled_in(db, names)
 

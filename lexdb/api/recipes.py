@@ -6,18 +6,22 @@ from typing import Any
 import polars as pl
 
 from lexdb.api.context import Context, Lexica
-from lexdb.builtin import is_builtin
+from lexdb.builtin import is_builtin, load_builtin
+from lexdb.classify.languages import counted_languages, language_name, told_languages
+from lexdb.classify.lexicon import Lexicon
 from lexdb.errors import LexdbError
 from lexdb.learn.methods import find_method
 from lexdb.learn.recipe import Recipe
 from lexdb.model.snapshot import Snapshot
+from lexdb.progress import log
 from lexdb.settings import Settings
-from lexdb.store.corpora import describe_corpora
-from lexdb.text.fingerprints import SECOND_LANGUAGE, fingerprints, sole_language
+from lexdb.store.corpora import describe_corpora, in_language
+from lexdb.text.detection import ENGLISH, UNKNOWN
 from lexdb.text.language import load_language
 from lexdb.text.profiles import profile_of
 
 LEAST_LABELS = 20
+SECOND_LANGUAGE = 0.2  # of the tweets; too many to pass over without asking
 
 
 def choose_recipe(
@@ -31,27 +35,60 @@ def choose_recipe(
 ) -> Recipe:
     if not corpora:
         raise LexdbError("name a corpus with --corpus")
+    seeds = db.lexica(seed)
     with db.store.reading() as session:
         described = describe_corpora(session, corpora)
-        scripts = Counter(fingerprints(session.sql.frame("corpus/some_texts", corpora=corpora)["text"])["script"])
-        texts, negative, positive = session.sql.frame("corpus/label_counts", corpora=corpora).row(0)
-    if len({it["lang"] for it in described}) == 1:
-        seeds = db.lexica(seed)
-        if chosen := lang or (seeds[0].languages[0] if seeds else None):
-            if scripts[load_language(chosen).profile.script_flag] > (0 if lang else SECOND_LANGUAGE * scripts.total()):
-                described = [it | {"lang": chosen} for it in described]
-        elif asks:
-            sole_language(scripts)
+        told = Counter(told_languages(*session.sql.frame("corpus/some_texts", corpora=corpora)))
+        if lang or len({it["lang"] for it in described}) == 1:
+            code = choose_language(told, lang, seeds, asks) or described[0]["lang"]
+            described = [it | {"lang": code} for it in described]
+        chosen = {"corpora": corpora, **in_language(described[0]["lang"])}
+        texts, negative, positive = session.sql.frame("corpus/label_counts", **chosen).row(0)
+        left_out = dict(session.sql.frame("corpus/left_out", **chosen).rows())
     can_fit = texts >= LEAST_LABELS and negative and positive
     if method is None and not seed:
         code = profile_of(lang or described[0]["lang"]).code
-        method, seed = ("fit" if can_fit else "adapt" if is_builtin(code) else "pmi"), code if is_builtin(code) else ()
+        method = "fit" if can_fit else "adapt" if is_builtin(code) else "pmi"
+        seeds = [load_builtin(code)] if is_builtin(code) else []
     elif method == "fit" and texts and not can_fit:
         raise LexdbError(
             f"the corpus is too small to learn from: a fit needs {LEAST_LABELS} labelled texts, both positive and "
             f"negative among them, and it has {texts:,}. Label more, or use --method adapt"
         )
-    return recipe_for(db, described, method, seed, settings, lang)
+    recipe = recipe_for(db, described, method, seeds, settings, lang)
+    say_left_out(left_out, recipe.language.code)
+    return recipe
+
+
+def choose_language(told: Counter[str], lang: str | None, seeds: list[Lexicon], asks: bool) -> str | None:
+    """The language to learn, from how many tweets tell each. None if none does."""
+    told = Counter({code: count for code, count in told.items() if code})
+    wanted = profile_of(lang).code if lang else seeds[0].languages[0] if seeds else None
+    if not told:
+        return wanted
+    if wanted:
+        count = sum(told[code] for code in {wanted, *in_language(wanted)["found_as"]})
+        if count > (0 if lang else SECOND_LANGUAGE * told.total()):
+            return wanted
+    ranked = sorted(told.items(), key=lambda it: (-it[1], it[0] != ENGLISH, it[0]))
+    shares = {code: count / told.total() for code, count in ranked[:4]}
+    main, *others = (code for at, code in enumerate(shares) if not at or shares[code] > SECOND_LANGUAGE)
+    found = " and ".join(f"{share:.0%} {language_name(code)}" for code, share in shares.items() if share > 0.05)
+    if lang:
+        raise LexdbError(f"--lang {lang}: the tweets are {found}. If that is wrong, ingest them with --lang {lang}")
+    if main == UNKNOWN:
+        raise LexdbError("lexdb cannot tell the language of these tweets; name it with --lang, such as --lang sw")
+    if asks and (others or shares[main] <= 0.5):
+        choices = " or ".join(f"--lang {code}" for code in shares if code != UNKNOWN and shares[code] > 0.05)
+        many = "two languages" if len(others) == 1 and shares[main] + shares[others[0]] > 0.9 else "several languages"
+        raise LexdbError(f"the tweets are in {many}, {found}, and a lexicon is in one. Choose with {choices}")
+    return main
+
+
+def say_left_out(counts: dict[str, int], code: str) -> None:
+    if counts:
+        total, others = sum(counts.values()), counted_languages(counts)
+        log.info("%s", f"Left out {total:,} of the tweets, which are not in {language_name(code)}: {others}")
 
 
 def recipe_for(
@@ -77,7 +114,7 @@ def recipe_for(
         if method == "adapt" and not is_builtin(code):
             raise LexdbError(f"--method adapt needs a --seed, since {profile.name} has no built-in lexicon")
         # An explicit fit starts from word lists: the built-in may have seen the tweets that it is then measured on.
-        usual = db.lexica({"adapt": code, "fit": profile.word_lists}.get(method, profile.seeds))
+        usual = map(load_builtin, {"adapt": [code], "fit": profile.word_lists}.get(method, profile.seeds))
         snapshots = [it.snapshot if code in it.languages else _emoji_of(it.snapshot, code) for it in usual]
     return Recipe(method, described, snapshots, settings)
 

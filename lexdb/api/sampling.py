@@ -4,7 +4,8 @@ import polars as pl
 
 from lexdb.api.arguments import output_path
 from lexdb.api.context import Context
-from lexdb.classify.lexicon import Lexicon, Scorer
+from lexdb.classify.lexicon import Lexicon
+from lexdb.classify.scorer import Scorer
 from lexdb.errors import LexdbError, quoted
 from lexdb.formats.output.paths import PathLike
 from lexdb.formats.output.writers import output_format, write_frames

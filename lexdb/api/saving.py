@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import polars as pl
 
-from lexdb.api.arguments import check_name
+from lexdb.api.arguments import lexicon_name
 from lexdb.api.context import Context
 from lexdb.builtin import is_builtin
 from lexdb.classify.lexicon import Lexicon
@@ -27,7 +27,7 @@ def revise(
     """Save a changed lexicon. If its name moves on meanwhile, the change is made again, to the newer version."""
     while True:
         parent = db.lexicon(lexicon)
-        new_name = check_name(name or parent.name)
+        new_name = lexicon_name(db, name or parent.name)
         snapshot = change(parent)
         if snapshot is None:
             return parent
@@ -47,7 +47,7 @@ def save(
 ) -> Lexicon:
     origin = snapshot.provenance.parent or ""
     origin_name, _, origin_version = origin.partition("@")
-    builtin = db.lexicon(origin) if is_builtin(origin_name, int(origin_version or 0)) else None
+    builtin = db.lexicon(origin) if db.is_builtin(origin_name, int(origin_version or 0)) else None
     with db.store.writing() as session:
         latest = f"{name}@{max(versions_of(session, name), default=0)}"
         if on_latest and latest != origin:

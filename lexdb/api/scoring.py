@@ -38,6 +38,7 @@ def score(
     text: Names | None = None,
     corpus: Names | None = None,
     lexicon: str | Lexicon | None = None,
+    lang: str | None = None,
     probabilities: bool = False,
     sentences: bool = False,
     output: PathLike | None = None,
@@ -75,9 +76,10 @@ def score(
         private=private,
         verbatim=verbatim,
     )
-    request = Request(db.load(lexicon), probabilities, sentences)
+    scorer = db.load(lexicon)
+    request = Request(scorer, probabilities, sentences, lang and scorer.checked_language(lang))
     if probabilities:
-        request.scorer.require_probabilities()
+        scorer.require_probabilities()
     if uses_spark(engine, master):
         return spark.score_paths(request, files, reading, output, format, master)
     sources = [] if files is None else find_sources(files)
@@ -85,10 +87,11 @@ def score(
     kind = None if output is None else output_format(path, format)
     tally = Counter[str]()
     if corpus is not None:
-        frames = corpora.score_corpora(db, request, as_names(corpus))
+        frames = corpora.score_corpora(db, request, as_names(corpus), tally)
     elif text is not None:
         texts = text_series([text] if isinstance(text, str) else list(text)).alias("text")
-        frames = iter([request.beside(texts.to_frame(), texts, None, db.limits.threads)])
+        home = scorer.home_of(texts, None)
+        frames = iter([request.beside(texts.to_frame(), texts, None, home, db.limits.threads, tally)])
     else:
         frames = score_files(request, sources, reading, tally, kind, db.limits.threads)
         frames = itertools.chain([next(frames, pl.DataFrame(schema={"text": pl.String, **request.schema}))], frames)
@@ -98,16 +101,18 @@ def score(
     if kind:
         write_frames(frames, path, kind, verbatim)
     results = None if kind else _joined(frames, request.schema)
-    if text is None or tally["unscored"]:
+    if text is not None and tally["unscored"] and len(texts) == texts.count() == 1 and not sentences:
+        log.info("%s", scorer.reason(texts[0], lang))
+    elif text is None or tally["unscored"]:
         log.info("%s", summary(tally))
     return results
 
 
-def explain(db: Context, text: str, lexicon: str | Lexicon | None = None) -> pl.DataFrame:
+def explain(db: Context, text: str, lexicon: str | Lexicon | None = None, *, lang: str | None = None) -> pl.DataFrame:
     """One row for each match in the text; the contributions add up to its score. Its verdict's reason is logged."""
     scorer = db.load(lexicon)
-    rows = scorer.explain(text)
-    log.info("%s", scorer.reason(text))
+    rows = scorer.explain(text, lang)
+    log.info("%s", scorer.reason(text, lang))
     return rows
 
 

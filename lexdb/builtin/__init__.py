@@ -7,7 +7,10 @@ from pathlib import Path
 
 import polars as pl
 
+from lexdb.classify.languages import language_name
 from lexdb.classify.lexicon import Lexicon
+from lexdb.classify.router import ByLanguage
+from lexdb.errors import LexdbError
 from lexdb.forks import require_polars
 from lexdb.formats.lexica.entries import read_entries
 from lexdb.formats.lexica.exporting import read_export
@@ -36,6 +39,7 @@ RELEASED = sorted(
 )
 LATEST_VERSIONS = dict(RELEASED)
 BUILTIN_NAMES = tuple(LATEST_VERSIONS)
+RESERVED = ("afinn", "ar", "en", "vader")  # any other name may have been a user's before it was a built-in's
 
 
 def is_builtin(name: str, version: int | None = None) -> bool:
@@ -44,6 +48,18 @@ def is_builtin(name: str, version: int | None = None) -> bool:
 
 def load_builtin(name: str, version: int | None = None) -> Lexicon:
     return _load(name, version or LATEST_VERSIONS[name])
+
+
+def builtin_for(code: str) -> Lexicon:
+    """For a corpus in that language."""
+    if not is_builtin(code):
+        raise LexdbError(f"the tweets are in {language_name(code)}, which has no built-in lexicon; give --lexicon")
+    return load_builtin(code)
+
+
+def by_language() -> ByLanguage:
+    """Each text goes to the built-in that is named by its language's code."""
+    return ByLanguage(load_builtin, (name for name in BUILTIN_NAMES if len(name) <= 3))
 
 
 @functools.cache

@@ -24,9 +24,10 @@ OVERLAPPING = Rules(classifier="sigmoid")
 class Classifier:
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot, self.head = snapshot, head_of(snapshot.rules)
+        self.language, self._kind = snapshot.language, snapshot.rules.classifier
         self.vocabulary, self._phrases = compile_phrases(snapshot)
         self._rules = snapshot.rules.packed()
-        self._script = snapshot.language.profile.script_flag
+        self.script = snapshot.language.profile.script_flag
         overlapping = snapshot.rules.classifier != "sum"
         self._most_matches_per_word = int(np.diff(self.vocabulary.terms.bounds).max(initial=1)) if overlapping else 1
 
@@ -44,20 +45,19 @@ class Classifier:
         rules = self._rules if rules is None else rules
         most = len(words.ids) * self._most_matches_per_word
         matches = Matches(*(empty(most, kind) for kind in _MATCH_TYPES), np.empty_like(words.bounds))  # type: ignore[call-arg]
-        kind = self.snapshot.rules.classifier
-        if kind == "sum":
+        if self._kind == "sum":
             units = empty(most * UNIT_COLUMNS, np.int32).reshape(most, UNIT_COLUMNS)
             count = match_rows(words, self._phrases, rules, units, matches)
         else:
             count = match_overlapping(words, self._phrases, matches)
-        if kind == "jaccard":
+        if self._kind == "jaccard":
             weigh_by_jaccard(self._phrases, rules, np.zeros(len(self._phrases.numbers), np.int32), matches)
         return Matches(*(column[:count] for column in matches[:-1]), matches.bounds)  # type: ignore[call-arg]
 
     def add_up(self, words: Words, matches: Matches) -> Sums:
         rows = len(words.scripts)
         sums = Sums(np.empty(rows), np.empty(rows), np.empty(rows, np.int32), np.empty(rows, np.bool_))
-        sum_rows(words, matches, self._phrases.numbers, self._rules, self._script, sums)
+        sum_rows(words, matches, self._phrases.numbers, self._rules, self.script, sums)
         return sums
 
     def subjectivity_factors(self, matches: Matches) -> Array:

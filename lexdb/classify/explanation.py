@@ -8,8 +8,7 @@ import polars as pl
 
 from lexdb.classify.classifier import Classifier
 from lexdb.classify.phrases import CONTRAST, INTENSIFIER, NEGATOR, TRAILING_INTENSIFIER, TRAILING_NEGATOR
-from lexdb.errors import LexdbError
-from lexdb.model.classes import LABELS, NEGATIVE, NEUTRAL, NO_CLASS, POSITIVE
+from lexdb.model.classes import LABELS, NEGATIVE, NEUTRAL, POSITIVE
 from lexdb.text.scanner import Utf8, without_surrogates
 from lexdb.text.tokens import ENDS_CLAUSE, SYMBOL
 
@@ -23,8 +22,6 @@ class Span(NamedTuple):
 def explain(classifier: Classifier, text: str) -> pl.DataFrame:
     words = classifier.vocabulary.encode(classifier.scan(Utf8.of_few((text,))))
     matches = classifier.match(words)
-    if not classifier.add_up(words, matches).readable[0]:
-        raise LexdbError(f"{classifier.snapshot.provenance.reference} does not read the script of this text")
     entries = classifier.snapshot.entries[matches.entries]
     return pl.DataFrame(
         {
@@ -42,8 +39,6 @@ def explain(classifier: Classifier, text: str) -> pl.DataFrame:
 def reason(classifier: Classifier, text: str) -> str:
     sums, head = classifier.sums(classifier.scan(Utf8.of_few((text,)))), classifier.head
     label, score, subjectivity = head.labels(sums).item(), sums.scores.item(), sums.subjectivities.item()
-    if label == NO_CLASS:
-        return "Not scored: the lexicon does not read this script."
     verdict = LABELS[label].capitalize()
     if head.rules.sharpness:
         verdict += f" ({head.probabilities(sums)[0, label]:.0%})"

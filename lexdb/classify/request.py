@@ -1,18 +1,25 @@
 """What `score` was asked for, applied to a table's rows."""
 
+import threading
+from collections import Counter
 from typing import NamedTuple
 
 import polars as pl
 
-from lexdb.classify.lexicon import Scorer
+from lexdb.classify.languages import find_languages
 from lexdb.classify.results import PROBABILITY_SCHEMA, RESULT_SCHEMA
+from lexdb.classify.scorer import Scorer
 from lexdb.text.sentences import SENTENCE_SCHEMA, split_sentences
+
+UNSCORED = "unscored "  # then a language's code, as a key of a tally
+_counting = threading.Lock()
 
 
 class Request(NamedTuple):
     scorer: Scorer
     probabilities: bool = False
     sentences: bool = False
+    lang: str | None = None  # of every text, whatever its mark
 
     @property
     def schema(self) -> pl.Schema:
@@ -24,11 +31,35 @@ class Request(NamedTuple):
         """An input that was scored before keeps those results, as input_sentiment_score and so on."""
         return f"input_{name}" if name.replace("input_", "") in {**self.schema, **PROBABILITY_SCHEMA} else name
 
-    def beside(self, rows: pl.DataFrame, texts: pl.Series, marks: pl.Series | None, threads: int) -> pl.DataFrame:
-        """`rows` with the results of their `texts`; by sentences, each row once for each of its sentences."""
+    def beside(
+        self,
+        rows: pl.DataFrame,
+        texts: pl.Series,
+        marks: pl.Series | None,
+        home: str,
+        threads: int,
+        tally: Counter[str],
+    ) -> pl.DataFrame:
+        """`rows` with the results of their `texts`; by sentences, each row once for each of its sentences.
+
+        `home` is the language of a text too short to tell. `tally` counts the unscored texts by their language.
+        """
         rows = rows.rename(self.input_name)
-        if self.sentences:
+        marks = pl.repeat(self.lang, len(texts), eager=True) if self.lang else marks
+        if self.sentences:  # each is in the language of its whole text
             split = split_sentences(texts)
+            marks = self.scorer.languages_of(texts, marks, home).gather(split["row"])
             rows, texts = rows[split["row"]].hstack(split.drop("row")), split["sentence"]
-            marks = None if marks is None else marks.gather(split["row"])
-        return rows.hstack(self.scorer.score(texts, threads, marks=marks, probabilities=self.probabilities))
+        results = self.scorer.score_column(texts, marks, home, self.probabilities, threads)
+        if results["sentiment_label"].null_count() > texts.null_count():
+            unscored = results["sentiment_label"].is_null() & texts.is_not_null()
+            self._count(texts.filter(unscored), None if marks is None else marks.filter(unscored), home, tally)
+        return rows.hstack(results)
+
+    def _count(self, texts: pl.Series, marks: pl.Series | None, home: str, tally: Counter[str]) -> None:
+        home = home if self.scorer.routes else self.scorer.languages[0]
+        codes = find_languages(texts, marks, home)
+        # Where its language is one that is read, a text's script must show that this is wrong.
+        codes = codes.zip_with(~codes.is_in(self.scorer.languages), find_languages(texts, None, home))
+        with _counting:
+            tally.update({UNSCORED + code: count for code, count in codes.value_counts().iter_rows()})

@@ -1,43 +1,77 @@
 """Sends each text to the lexicon of its language."""
 
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterable
+from typing import Any
 
 import numpy as np
 import polars as pl
 
-from lexdb.classify.lexicon import Lexicon, Scorer
-from lexdb.classify.scoring import read
-from lexdb.text.profiles import script_languages
-from lexdb.text.scanner import Utf8, plain_scanner
+from lexdb.classify.languages import HEAD_ROWS, Languages, find_languages, home_language, told_languages
+from lexdb.classify.lexicon import Lexicon
+from lexdb.classify.results import PROBABILITY_SCHEMA, RESULT_SCHEMA
+from lexdb.classify.scorer import Scorer
+from lexdb.text.detection import ENGLISH, LANGUAGES, detector
+from lexdb.text.scanner import Scan, Utf8, plain_scanner, text_series
 
 
-class ByScript(Scorer):
-    """A lexicon is loaded when a text first needs it."""
+class ByLanguage(Scorer):
+    """A lexicon is loaded, by its language's code, when a text first needs it."""
 
-    def __init__(self, load: Callable[[str], Lexicon]) -> None:
+    routes = True
+
+    def __init__(self, load: Callable[[str], Lexicon], codes: Iterable[str]) -> None:
         super().__init__()
-        self._load = load
+        self._load, self._codes = load, tuple(codes)
 
     @property
     def languages(self) -> tuple[str, ...]:
-        return tuple(script_languages().values())
+        return self._codes
 
     def prepare(self) -> None:
         for code in self.languages:
             self._load(code).prepare()
 
-    def lexicon_for(self, text: str) -> Lexicon:
-        is_plain = text.isascii() and "\\u" not in text and "&#" not in text
-        script = 0 if is_plain else plain_scanner().scan(Utf8.of_few((text,))).tokens.scripts.item()
-        return self._load(script_languages().get(script, self.languages[0]))
+    def home_of(self, texts: Any, marks: pl.Series | None) -> str:
+        if len(texts) < 2:
+            return ENGLISH
+        head = text_series(texts[:HEAD_ROWS])
+        return home_language(Counter(told_languages(head, None if marks is None else marks[:HEAD_ROWS])))
 
-    def score_batch(self, texts: pl.Series, probabilities: bool = False) -> pl.DataFrame:
-        """The first language's scan tells the script of every text, so that most are scanned once."""
-        first = self._load(self.languages[0])
-        words, _, sums = read(first.classifier, texts)
-        parts, order = [first.results(sums, probabilities)], np.arange(len(texts))
-        for script, code in list(script_languages().items())[1:]:
-            if len(rows := np.flatnonzero(words.scripts == script)):
-                order[rows] = sum(map(len, parts)) + np.arange(len(rows))
-                parts.append(self._load(code).score_batch(texts.gather(rows), probabilities))
-        return parts[0] if len(parts) == 1 else pl.concat(parts)[order]
+    def languages_of(self, texts: pl.Series, marks: pl.Series | None, home: str) -> pl.Series:
+        return find_languages(texts, marks, home)
+
+    def _route(self, text: Utf8, lang: str | None) -> tuple[Lexicon, Scan] | None:
+        scan = plain_scanner().scan(text)
+        code = lang or LANGUAGES[detector().find(scan).columns.item()]
+        if code not in self._codes:
+            return None
+        classifier = (lexicon := self._load(code)).classifier
+        return lexicon, scan if classifier.vocabulary.scanner.is_plain else classifier.scan(text)
+
+    def _lacks(self) -> str:
+        return "no built-in lexicon reads that language"
+
+    def score_batch(self, texts: pl.Series, marks: pl.Series | None, home: str, probabilities: bool) -> pl.DataFrame:
+        """The scan that tells the languages also serves a lexicon that scans alike, so English is scanned once."""
+        scan = plain_scanner().scan(Utf8.of(texts))
+        codes, places = Languages(LANGUAGES, detector().find(scan, home).columns).marked(marks)
+        if texts.null_count():
+            places = np.where(texts.is_null().to_numpy(), len(codes), places)
+        counts = np.bincount(places)[: len(codes)]
+        parts, order, taken = list[pl.DataFrame](), np.full(len(texts), -1), 0
+        for place in (it for it in np.argsort(-counts)[: np.count_nonzero(counts)] if codes[it] in self._codes):
+            lexicon, its_own = self._load(codes[place]), places == place
+            classifier = lexicon.classifier
+            if 2 * counts[place] > len(texts) and classifier.vocabulary.scanner.is_plain:
+                rows, sums = np.arange(len(texts)), classifier.sums(scan)
+                sums.readable[:] &= its_own
+            else:
+                rows = np.flatnonzero(its_own)
+                sums = classifier.sums(classifier.scan(Utf8.of(texts.gather(rows))))
+            parts.append(lexicon.results(sums, probabilities))
+            order[rows], taken = np.arange(taken, taken + len(rows)), taken + len(rows)
+        if len(parts) == 1 and taken == len(texts):
+            return parts[0]
+        unscored = pl.DataFrame(schema=RESULT_SCHEMA | (PROBABILITY_SCHEMA if probabilities else {})).clear(1)
+        return pl.concat([*parts, unscored])[order]

@@ -1,20 +1,18 @@
 """The one path from texts and their language marks to results."""
 
-import functools
-import re
-from collections.abc import Collection
 from typing import NamedTuple
 
+import numpy as np
 import polars as pl
 
 from lexdb.classify.classifier import Classifier
+from lexdb.classify.languages import Languages, find_languages
 from lexdb.classify.matcher import Matches
 from lexdb.model.heads import Sums
-from lexdb.text.profiles import profiles
+from lexdb.text.detection import NONE, column_of, detector
+from lexdb.text.jit import Array
+from lexdb.text.scanner import Scan, Utf8, batches, plain_scanner
 from lexdb.text.vocabulary import Words
-
-# Twitter's codes for a tweet of only links, hashtags, emoji and so on, and the standard ones for "no language".
-_NO_LANGUAGE = ["und", "unk", "zxx", "art", "mul", "qam", "qct", "qht", "qme", "qst", "na", "nan"]
 
 
 class Reading(NamedTuple):
@@ -23,47 +21,50 @@ class Reading(NamedTuple):
     sums: Sums
 
 
-def language_codes(marks: pl.Series) -> pl.Series:
-    """The language that each of a source's marks names ("en-GB", "eng" and "English" are "en"), or null if none."""
-    marks = marks.cast(pl.String)
-    distinct = marks.drop_nulls().unique()
-    codes = pl.Series(list(map(_language_code, distinct)), dtype=pl.String)
-    return marks.replace_strict(distinct, codes, default=None, return_dtype=pl.String)
+def own_rows(classifier: Classifier, texts: Utf8, scan: Scan | None = None) -> Array:
+    """Whether each text may be in the lexicon's language, which has the head start. `scan` is the lexicon's own.
+
+    It depends on the text and the snapshot alone, so that a query, a cluster and a file all get one answer.
+    """
+    language, vocabulary = classifier.language, classifier.vocabulary
+    if not language.detection:
+        return np.ones(len(texts.offsets) - 1, np.bool_)
+    if scan is None or not vocabulary.scanner.is_plain:
+        scan = plain_scanner().scan(texts)
+    columns, home = detector().find(scan, language.code, vocabulary.initial_table).columns, column_of(language.code)
+    if home == NONE:  # the table may take it for any neighbour
+        return np.asarray(columns != 0)
+    # A text in another script is left to the sums, which know whether an entry in that script matched.
+    return np.asarray((columns == home) | (scan.tokens.scripts != classifier.script))
 
 
-@functools.lru_cache(1 << 12)
-def _language_code(mark: str) -> str | None:
-    mark = mark.partition("(")[0].strip().lower()
-    tag = re.fullmatch(r"([a-z]{2,3})(?:[-_]\w+)*", mark)
-    code = tag and tag[1]
-    if mark and code not in _NO_LANGUAGE and len(code or "") != 2:
-        code = _short_codes().get(code or mark, code)
-    usual = {other: profile.code for profile in profiles().values() for other in profile.other_codes}
-    return None if code is None or code in _NO_LANGUAGE else usual.get(code, code)
+def _overruled(classifier: Classifier, texts: pl.Series, marks: pl.Series | None, own: Array) -> Array:
+    """The source's marks overrule `own`, and a missing text is never read."""
+    own = Languages((classifier.language.code, ""), ~own).marked(marks).places == 0
+    return np.asarray(own & texts.is_not_null().to_numpy() if texts.null_count() else own)
 
 
-@functools.cache
-def _short_codes() -> dict[str, str]:
-    """Three-letter codes and English names, from Unicode's CLDR. Most sources never need them."""
-    from babel.core import Locale, get_global
-
-    codes = {name.lower(): code for code, name in Locale("en").languages.items()}
-    codes |= {other: code for other, code in get_global("language_aliases").items() if len(other) == 3}
-    return {other: code.partition("_")[0] for other, code in codes.items()}
+def taken_for(classifier: Classifier, texts: pl.Series, marks: pl.Series | None) -> pl.Series:
+    """The lexicon's language for each text that it would read, and for the others their own."""
+    code = classifier.language.code
+    return find_languages(texts, marks, code).set(_readable(classifier, texts, marks), code)
 
 
-def in_languages(texts: pl.Series, marks: pl.Series | None, languages: Collection[str]) -> pl.Series:
-    """The texts, with those that their source marks as another language missing."""
-    if marks is None or marks.null_count() == len(marks):
-        return texts
-    return texts.zip_with(language_codes(marks).is_in(list(languages)).fill_null(True), texts.clear(len(texts)))
+def only_readable(classifier: Classifier, texts: pl.Series, marks: pl.Series | None) -> pl.Series:
+    """The texts, with those in another language missing."""
+    return texts.zip_with(_readable(classifier, texts, marks), texts.clear(len(texts)))
+
+
+def _readable(classifier: Classifier, texts: pl.Series, marks: pl.Series | None) -> pl.Series:
+    own = np.concatenate([own_rows(classifier, Utf8.of(it)) for it in batches(texts)])
+    return pl.Series(_overruled(classifier, texts, marks, own))
 
 
 def read(classifier: Classifier, texts: pl.Series, marks: pl.Series | None = None) -> Reading:
-    texts = in_languages(texts, marks, [classifier.snapshot.language.code])
-    words = classifier.words(texts)
+    utf8 = Utf8.of(texts)
+    scan = classifier.scan(utf8)
+    words = classifier.vocabulary.encode(scan)
     matches = classifier.match(words)
     sums = classifier.add_up(words, matches)
-    if texts.null_count():
-        sums.readable[texts.is_null().to_numpy()] = False
+    sums.readable[:] &= _overruled(classifier, texts, marks, own_rows(classifier, utf8, scan))
     return Reading(words, matches, sums)

@@ -10,7 +10,7 @@ from rich.text import Text
 
 from lexdb.api.arguments import output_path
 from lexdb.classify.explanation import Span
-from lexdb.classify.lexicon import Sentiment
+from lexdb.classify.scorer import Sentiment
 from lexdb.errors import LexdbError, harmless, listed, quoted
 from lexdb.formats.output.writers import destination, output_format, write_all, write_frames
 from lexdb.progress import log

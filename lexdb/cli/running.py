@@ -73,10 +73,10 @@ def print_parts(call: Call, most_rows: int | None = None) -> None:
 
 
 def explain(call: Call) -> None:
-    printer, text = call.printer(), call.given["text"]
-    lexicon = call.given["lexicon"] = call.database.load(call.given.get("lexicon")).lexicon_for(text)
+    printer, text, lang = call.printer(), call.given["text"], call.given.get("lang")
+    lexicon = call.given["lexicon"] = call.database.load(call.given.get("lexicon"))
     if printer.kind == "table" and printer.path is None and sys.stdout.isatty():
-        display.print_highlighted(lexicon.highlight(text), lexicon.score_text(text))
+        display.print_highlighted(lexicon.highlight(text, lang), lexicon.score_text(text, lang))
     printer.print(call.result())
 
 

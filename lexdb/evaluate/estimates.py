@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from lexdb.classify.lexicon import Scorer
+from lexdb.classify.scorer import Scorer
 from lexdb.errors import LexdbError
 from lexdb.evaluate.calibration import Calibration, features
 from lexdb.evaluate.fairness import fair_scorer

@@ -7,7 +7,8 @@ from typing import Any
 import polars as pl
 
 from lexdb.builtin import is_builtin, load_builtin
-from lexdb.classify.lexicon import Lexicon, Scorer
+from lexdb.classify.lexicon import Lexicon
+from lexdb.classify.scorer import Scorer
 from lexdb.evaluate.lessons import CHANCE_SHARE, overlap_with, parents_of
 from lexdb.model.snapshot import Provenance
 from lexdb.store.connection import Session

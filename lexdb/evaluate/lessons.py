@@ -127,12 +127,13 @@ def _ancestors(session: Session, content_hash: str, provenance: Provenance) -> I
 
 def _find(session: Session, reference: str | None) -> list[tuple[str, Provenance]]:
     name, _, version = (reference or "").partition("@")
-    if version.isdecimal() and is_builtin(name, int(version)):
-        builtin = load_builtin(name, int(version))
-        return [(builtin.content_hash, builtin.snapshot.provenance)]
     columns = lexicon_versions.c
     query = sa.select(lexicon_versions).where(sa.func.concat(columns.name, "@", columns.version) == reference)
-    return [(row.content_hash, provenance_of(row)) for row in session.core.execute(query)]
+    found = [(row.content_hash, provenance_of(row)) for row in session.core.execute(query)]
+    if version.isdecimal() and is_builtin(name, int(version)):  # a user's lexicon may be its namesake
+        builtin = load_builtin(name, int(version))
+        return list((dict(found) | {builtin.content_hash: builtin.snapshot.provenance}).items())
+    return found
 
 
 def _frame(found: set[Lesson]) -> pl.DataFrame:

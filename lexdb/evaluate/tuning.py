@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from lexdb.classify.classifier import Classifier
-from lexdb.classify.scoring import in_languages
+from lexdb.classify.scoring import only_readable
 from lexdb.evaluate.metrics import quick_f1
 from lexdb.model.classes import class_numbers
 from lexdb.model.heads import Sums, head_of
@@ -59,7 +59,7 @@ def tune(
 ) -> tuple[Snapshot, float]:
     """The snapshot with the rules that do best on `labelled` (`text`, `lang` and `label`), and their weighted F1."""
     classifier, truth = Classifier(snapshot), class_numbers(labelled["label"])
-    texts = in_languages(labelled["text"], labelled["lang"], [snapshot.language.code])
+    texts = only_readable(classifier, labelled["text"], labelled["lang"])
     parts = [classifier.words(batch) for batch in batches(texts)]
 
     def sums_under(rules: Rules) -> Sums:

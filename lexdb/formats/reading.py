@@ -36,6 +36,7 @@ class ReadOptions:
     verbatim: bool = False
     skip_bad: bool = False
     private: bool = False
+    lang: str | None = None  # stored as every row's mark
 
 
 class Reject(NamedTuple):

@@ -9,7 +9,8 @@ from dataclasses import replace
 
 import polars as pl
 
-from lexdb.classify.request import Request
+from lexdb.classify.languages import counted_languages, with_homes
+from lexdb.classify.request import UNSCORED, Request
 from lexdb.errors import listed
 from lexdb.formats.output.schemas import conformed, merged_schema, with_every_column
 from lexdb.formats.posts.columns import Columns
@@ -18,8 +19,10 @@ from lexdb.formats.reading import RECORD, ReadOptions, Rows
 from lexdb.formats.sources import FORMATS, Source
 from lexdb.progress import log, progress
 from lexdb.resources import in_parallel
+from lexdb.text.detection import ENGLISH
 
 MOST_REJECTS_SHOWN = 20
+Batch = tuple[Rows, Columns]
 
 
 def score_files(
@@ -31,38 +34,49 @@ def score_files(
     waits, fixed_columns = schema is None, fixed_columns and schema is not None
     notes: list[str] = []
 
-    def batches() -> Iterator[tuple[Rows, Columns]]:
+    def batches(source: Source) -> Iterator[Batch]:
         nonlocal schema
-        for source in sources:
-            file, skipped = TweetFile(replace(source, live=True), options, threads), Counter[str]()
-            for rows, columns in file.for_scoring(as_json):
-                skipped += rows.skipped
-                _count_rejects(source, rows, tally)
-                if rows.frame.width:
-                    schema = schema or (rows.frame.schema if fixed_columns else None)
-                    if schema and (new := [name for name in rows.frame.columns if name not in schema]):
-                        raise source.error(
-                            f"a later record adds {listed(new)}, which the header lacks; use --format jsonl"
-                        )
-                    yield rows, columns
-            notes.append(f"{source}: {_taken(file.columns, skipped)}")
-            tally["skipped"] += skipped.total()
+        file, skipped = TweetFile(replace(source, live=True), options, threads), Counter[str]()
+        for rows, columns in file.for_scoring(as_json):
+            skipped += rows.skipped
+            _count_rejects(source, rows, tally)
+            if rows.frame.width:
+                schema = schema or (rows.frame.schema if fixed_columns else None)
+                if schema and (new := [name for name in rows.frame.columns if name not in schema]):
+                    raise source.error(f"a later record adds {listed(new)}, which the header lacks; use --format jsonl")
+                yield rows, columns
+        notes.append(f"{source}: {_taken(file.columns, skipped)}")
+        tally["skipped"] += skipped.total()
 
-    def scored(batch: tuple[Rows, Columns], threads: int = 1) -> pl.DataFrame:
-        rows, columns = batch
-        frame = rows.frame
-        texts, marks = columns.texts(frame), frame[columns.lang] if columns.lang else None
+    def homed() -> Iterator[tuple[Batch, pl.Series | None, str]]:
+        for source in sources:
+            if request.scorer.routes and not request.lang:
+                yield from with_homes(batches(source), _texts, _marks, live=not source.rereadable)
+            else:
+                yield from ((batch, _marks(batch), ENGLISH) for batch in batches(source))
+
+    def scored(homed: tuple[Batch, pl.Series | None, str], threads: int = 1) -> pl.DataFrame:
+        (rows, columns), marks, home = homed
+        frame, texts = rows.frame, columns.texts(rows.frame)
         if rows.extra is not None:  # JSON to JSON: values keep their types
             frame = _renamed_keys(rows.extra, frame.columns, request.input_name).to_frame(RECORD)
         elif schema:
             frame = conformed(frame, schema)
-        return request.beside(frame, texts, marks, threads)
+        return request.beside(frame, texts, marks, home, threads, tally)
 
     # Reading ahead would hold a live stream's answer back until its next line came.
-    frames = in_parallel(scored, batches(), threads) if are_files else (scored(batch, threads) for batch in batches())
+    frames = in_parallel(scored, homed(), threads) if are_files else (scored(batch, threads) for batch in homed())
     yield from with_every_column(frames, request.schema.__contains__) if waits else frames
     for note in notes:
         log.info("%s", note)
+
+
+def _texts(batch: Batch) -> pl.Series:
+    return batch[1].texts(batch[0].frame)
+
+
+def _marks(batch: Batch) -> pl.Series | None:
+    return batch[0].frame[batch[1].lang] if batch[1].lang else None
 
 
 def _shared_schema(sources: list[Source], options: ReadOptions) -> pl.Schema | None:
@@ -105,12 +119,18 @@ def tallied(frames: Iterator[pl.DataFrame], tally: Counter[str], with_bar: bool)
             yield frame
 
 
+def _why_unscored(tally: Counter[str]) -> str:
+    languages = {key.removeprefix(UNSCORED): count for key, count in tally.items() if key.startswith(UNSCORED)}
+    missing = tally["unscored"] - sum(languages.values())
+    return ", ".join(filter(None, (counted_languages(languages), missing and f"{missing:,} with no text")))
+
+
 def summary(tally: Counter[str]) -> str:
     labels = ("positive", "neutral", "negative")
     rows = sum(tally[label] for label in (*labels, "unscored"))
     text = f"{rows:,} {'row' if rows == 1 else 'rows'}: " + ", ".join(f"{tally[label]:,} {label}" for label in labels)
     others = {
-        "unscored": "not scored (no text, or another language or script)",
+        "unscored": f"not scored ({_why_unscored(tally)})",
         "skipped": "skipped that are no posts",
         "rejected": "broken records rejected",
     }

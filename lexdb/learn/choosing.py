@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from lexdb.classify.lexicon import Scorer
+from lexdb.classify.scorer import Scorer
 from lexdb.store.runner import Sql
 
 POOL = 20_000

@@ -17,6 +17,7 @@ from lexdb.model.snapshot import SNAPSHOT_SETTINGS, Provenance, Snapshot
 from lexdb.resources import Resources
 from lexdb.settings import Count, Settings, between, configure, reject_unknown, setting_names
 from lexdb.store.connection import Store
+from lexdb.store.corpora import in_language
 from lexdb.store.runner import workspace, write_scratch
 from lexdb.store.scanned import ScannedCorpus
 from lexdb.text.language import load_language
@@ -56,10 +57,11 @@ class Recipe:
         """Scan the corpora to scratch files. The store is held only while they are read."""
         left_out = pl.DataFrame({"text_key": [] if held_out is None else held_out}, schema={"text_key": pl.Int64})
         chosen: dict[str, Any] = {"corpora": [corpus["name"] for corpus in self.corpora], "held_out": left_out}
+        chosen |= in_language(self.language.code)
         with workspace(limits) as (sql, folder):
             examples: list[Path] = []
             with store.reading() as session:
-                tweets = session.sql.batches("corpus/learnable", lang=self.language.code, **chosen)
+                tweets = session.sql.batches("corpus/learnable", **chosen)
                 corpus = ScannedCorpus(tweets, self.language, sql, folder, limits.threads)
                 for batch in session.sql.batches("corpus/examples", **chosen) if self.name == "fit" else ():
                     examples.append(folder / f"examples-{len(examples)}.parquet")

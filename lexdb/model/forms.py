@@ -38,6 +38,7 @@ _RULES_OF_FORMAT_1 = {
 }
 _LANGUAGE_OF_FORMAT_1 = {
     **{"trailing_negators": (), "finite_verbs": (), "conjunctions": (), "elision": False, "script": None},
+    "detection": False,
 }
 LATEST_FORMAT = 2
 

@@ -22,9 +22,9 @@ from lexdb.resources import Resources
 from lexdb.spark import partitions
 from lexdb.spark.reading import map_files, path_names
 from lexdb.spark.session import spark_session, without_passwords
+from lexdb.store.corpora import in_language
 from lexdb.store.runner import Sql, sql_text, workspace
 from lexdb.store.scanned import ScannedCorpus, spellings_in
-from lexdb.text.fingerprints import main_language
 from lexdb.text.language import Language
 
 PARTITION_ROWS = 1_000_000
@@ -80,24 +80,30 @@ class SparkInput:
     def __init__(self, staged: DataFrame, names: list[str], limits: Resources, cleanup: ExitStack) -> None:
         self._limits, self._cleanup = limits, cleanup
         staged = self._kept(staged)
-        files = sorted(staged.where(staged.script == partitions.SUMMARY).select("file", "text", "place").collect())
+        files = sorted(staged.where(staged.text_key.isNull()).select("file", "text", "place").collect())
         for file in files:
             log.info("%s", file.text)
-        self._tweets = staged.where(staged.script != partitions.SUMMARY)
-        groups = self._tweets.groupBy("script").agg(
+        self._tweets = staged.where(staged.text_key.isNotNull())
+        groups = self._tweets.groupBy("lang", "language").agg(
             column.count("*"), column.count(column.when(staged.text.isNotNull(), staged.label))
         )
-        counted = groups.collect()
-        scripts = Counter({script: rows for script, rows, _ in counted})
+        self._counted = groups.collect()
+        self.languages = sum((Counter({it.language: it[2]}) for it in self._counted if it.language), Counter[str]())
+        total = sum(it[2] for it in self._counted)
         rejected = sum(file.place for file in files)
         self.described: dict[str, Any] = {
             "name": ", ".join(map(without_passwords, names)),
-            "lang": main_language(scripts),
-            "tweets": scripts.total(),
-            "labelled": sum(labelled for _, _, labelled in counted),
+            "tweets": total,
+            "labelled": sum(it[3] for it in self._counted),
             "files": [],
         }
-        log.info("%s", f"{scripts.total():,} tweets read, {rejected:,} broken records rejected")
+        log.info("%s", f"{total:,} tweets read, {rejected:,} broken records rejected")
+
+    def left_out(self, code: str) -> Counter[str]:
+        """As corpus/left_out counts them."""
+        found_as = in_language(code)["found_as"]
+        others = (it for it in self._counted if it.language and it.language not in ([code] if it.lang else found_as))
+        return sum((Counter({it.language: it[2]}) for it in others), Counter[str]())
 
     def scanned(self, language: Language) -> SparkCorpus:
         context = self._tweets.sparkSession.sparkContext

@@ -9,41 +9,48 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import sqlalchemy as sa
 
+from lexdb.classify.languages import with_homes
 from lexdb.formats.posts.tweet_file import TweetFile
 from lexdb.formats.reading import ReadOptions
 from lexdb.model.classes import NO_CLASS
 from lexdb.resources import Resources
 from lexdb.spark.reading import InputFile, record_batches
 from lexdb.store import schema
+from lexdb.store.corpora import in_language
 from lexdb.store.runner import workspace
 from lexdb.store.scanned import ChunkFiles, scan_chunks
-from lexdb.text.fingerprints import fingerprints
+from lexdb.store.staging import keyed
 from lexdb.text.language import Language
 
 STAGED = pa.schema(
-    dict.fromkeys(("id", "lang", "text", "label"), pa.string())
-    | dict.fromkeys(("text_key", "wording_key", "script", "time", "file", "place"), pa.int64())
+    dict.fromkeys(("id", "lang", "language", "text", "label"), pa.string())
+    | dict.fromkeys(("text_key", "wording_key", "time", "file", "place"), pa.int64())
 )
 CHUNKS = pa.schema({"rows": pa.int64(), "labelled": pa.int64(), "chunk": pa.binary()})
-SUMMARY = -1  # the `script` of a file's last row: `text` names the columns taken, and `place` counts the broken records
 _CORPUS = "partition"
 
 
 def stage(options: ReadOptions, file: InputFile) -> Iterator[pa.RecordBatch]:
-    """A file's tweets with their keys, and their places in the input."""
+    """A file's tweets with their keys, and their places in the input.
+
+    A last row has no keys: its `text` names the columns taken, and its `place` counts the broken records.
+    """
     tweets, place, rejected = TweetFile(file, options), 0, 0
-    for rows in tweets.for_storing():
-        rejected += len(rows.rejects)
-        if len(rows.frame):
-            keyed = rows.frame.hstack(fingerprints(rows.frame["text"])).with_columns(
-                time=pl.col("created_at").dt.epoch("s") // 60, file=file.number, place=pl.int_range(pl.len()) + place
-            )
-            yield from record_batches(keyed, STAGED)
-            place += len(keyed)
+
+    def frames() -> Iterator[pl.DataFrame]:
+        nonlocal rejected
+        for rows in tweets.for_storing():
+            rejected += len(rows.rejects)
+            yield from [rows.frame] if len(rows.frame) else []
+
+    for frame, _, home in with_homes(frames(), lambda it: it["text"], lambda it: it["lang"]):
+        placed = keyed(frame, home).with_columns(
+            time=pl.col("created_at").dt.epoch("s") // 60, file=file.number, place=pl.int_range(pl.len()) + place
+        )
+        yield from record_batches(placed, STAGED)
+        place += len(placed)
     taken = f"{file}: {tweets.columns.described() if tweets.columns else 'no rows'}"
-    yield pa.RecordBatch.from_pylist(
-        [{"script": SUMMARY, "file": file.number, "text": taken, "place": rejected}], STAGED
-    )
+    yield pa.RecordBatch.from_pylist([{"file": file.number, "text": taken, "place": rejected}], STAGED)
 
 
 def scan(language: Language, limits: Resources, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
@@ -60,7 +67,11 @@ def scan(language: Language, limits: Resources, batches: Iterable[pa.RecordBatch
         held_out = pl.DataFrame(schema={"text_key": pl.Int64})
         unlabelled = pl.DataFrame(schema={"corpus": pl.String, "tweet_id": pl.Int64, "label": pl.String})
         tweets = sql.batches(
-            "corpus/learnable", corpora=[_CORPUS], held_out=held_out, model_labels=unlabelled, lang=language.code
+            "corpus/learnable",
+            corpora=[_CORPUS],
+            held_out=held_out,
+            model_labels=unlabelled,
+            **in_language(language.code),
         )
         for chunk in scan_chunks(tweets, language, limits.threads):
             values = (len(chunk.labels), int((chunk.labels != NO_CLASS).sum()), pickle.dumps(chunk))

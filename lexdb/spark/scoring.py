@@ -18,11 +18,11 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as column
 from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
 
-from lexdb.builtin import load_builtin
-from lexdb.classify.lexicon import Scorer
+from lexdb.builtin import by_language
+from lexdb.classify.languages import HEAD_ROWS
 from lexdb.classify.request import Request
 from lexdb.classify.results import RESULT_SCHEMA
-from lexdb.classify.router import ByScript
+from lexdb.classify.scorer import Scorer
 from lexdb.errors import LexdbError, listed, quoted
 from lexdb.formats.output.paths import PathLike, check_output
 from lexdb.formats.output.schemas import conformed, merged_schema
@@ -35,6 +35,7 @@ from lexdb.formats.tables.headers import plain_name
 from lexdb.progress import log
 from lexdb.spark.reading import InputFile, map_files, path_names, record_batches
 from lexdb.spark.session import hadoop_path, spark_session, without_passwords
+from lexdb.text.detection import ENGLISH
 
 # A batch travels as one value, because the output's columns are not known until every file has been read.
 _BATCHES = pa.schema({"file": pa.int64(), "number": pa.int64(), "about": pa.binary(), "rows": pa.binary()})
@@ -46,26 +47,33 @@ _STAND_INS: dict[Any, Any] = {
 PART_ROWS = 500_000
 
 
-def score_frame(frame: DataFrame, lexicon: Scorer | None = None, text_column: str = "text") -> DataFrame:
-    """`frame` with the result columns added. `lexicon` is what `lexdb.load` returns; by default, `en` or `ar`."""
-    scorer = ByScript(load_builtin) if lexicon is None else lexicon
+def score_frame(
+    frame: DataFrame, lexicon: Scorer | None = None, text_column: str = "text", lang: str | None = None
+) -> DataFrame:
+    """`frame` with the result columns added. `lexicon` is what `lexdb.load` returns; by default, each language's."""
+    scorer = by_language() if lexicon is None else lexicon
     if not isinstance(scorer, Scorer):
         raise LexdbError(f"score_frame takes a loaded lexicon, such as lexdb.load({quoted(lexicon)})")
     if dict(frame.dtypes).get(text_column) != "string":
         raise LexdbError(f"{quoted(text_column)} is no column of text among {listed(frame.columns)}; set text_column")
-    lang = next((name for usual in LANGUAGE_NAMES for name in frame.columns if plain_name(name) == usual), None)
+    marked = next((name for usual in LANGUAGE_NAMES for name in frame.columns if plain_name(name) == usual), None)
     results = pl.DataFrame(schema=RESULT_SCHEMA).to_arrow().schema
     spark_type = from_arrow_schema(results)
     arrow_type = pa.struct(to_arrow_schema(spark_type))
 
     def score(texts: pa.Array, marks: pa.Array) -> pa.Array:
-        scores = scorer.score(pl.Series(texts), 1, marks=pl.Series(marks))
+        scores = scorer.score_column(pl.Series(texts), pl.Series(marks), home, False, 1)
         return scores.to_struct().rechunk().to_arrow().cast(arrow_type)
 
     texts, marks = (
-        column.col("`" + it.replace("`", "``") + "`") if it else column.lit(None) for it in (text_column, lang)
+        column.col("`" + it.replace("`", "``") + "`") if it else column.lit(None) for it in (text_column, marked)
     )
-    scored = frame.withColumn("lexdb_results", column.arrow_udf(score, spark_type)(texts, marks.cast("string")))
+    marks = column.lit(scorer.checked_language(lang)) if lang else marks.cast("string")
+    home = ENGLISH
+    if scorer.routes and not lang and not frame.isStreaming:
+        head = frame.select(texts, marks).take(HEAD_ROWS)
+        home = scorer.home_of([it[0] for it in head], pl.Series([it[1] for it in head], dtype=pl.String))
+    scored = frame.withColumn("lexdb_results", column.arrow_udf(score, spark_type)(texts, marks))
     renamed = scored.toDF(*map(Request(scorer).input_name, scored.columns))
     return renamed.select("*", "lexdb_results.*").drop("lexdb_results")
 

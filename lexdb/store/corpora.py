@@ -11,6 +11,12 @@ from lexdb.store import schema
 from lexdb.store.connection import Session
 from lexdb.store.row_sets import drop_unused_rows
 from lexdb.store.schema import corpora, rejected_rows, shared_rows, sources, tweets
+from lexdb.text.detection import ENGLISH, LANGUAGES, NONE, column_of
+
+
+def in_language(code: str) -> dict[str, Any]:
+    """A query's parameters for the tweets in one language. One that lexdb cannot tell may be found as any other."""
+    return {"lang": code, "found_as": [code] if column_of(code) != NONE else [it for it in LANGUAGES if it != ENGLISH]}
 
 
 def corpus_languages(session: Session) -> dict[str, str]:

@@ -10,6 +10,7 @@ from typing import Any
 import polars as pl
 import sqlalchemy as sa
 
+from lexdb.classify.languages import counted_languages
 from lexdb.errors import LexdbError, quoted
 from lexdb.formats.reading import ReadOptions, Reject
 from lexdb.formats.sources import STDIN, Source
@@ -173,6 +174,7 @@ def _summary(file: StagedFile, stored: int = 0, noise: dict[str, int] | None = N
         "skipped_as": _counted(skipped),
         "noise_as": _counted(marked),
         "columns": file.columns,
+        "languages": counted_languages(file.languages),
         **{label: file.labels[label] for label in LABELS},
         "labels_filled": 0,
         "ids_reused": 0,

@@ -70,6 +70,7 @@ tweets = _table(
     ),
     text_key=(Count, "A hash of the text"),
     wording_key=(Count, "A hash that near copies of the text tend to share"),
+    language=(Text, "lang, or else the language found in its text: mis if it is none that lexdb can tell"),
     ingested_label=(Text, "The label that came with its file"),
 )
 labels = _table(

@@ -27,6 +27,11 @@ def versions_of(session: Session, name: str) -> list[int]:
     return sorted(session.core.scalars(query))
 
 
+def is_own_name(session: Session, name: str) -> bool:
+    """Whether a user's lexicon has the name. Copies of built-ins do not count."""
+    return session.core.scalar(sa.select(lexicon_names.c.name).where(lexicon_names.c.name == name)) is not None
+
+
 def resolve_version(session: Session, name: str, version: int | None) -> int:
     versions = versions_of(session, name)
     if not versions:
@@ -74,7 +79,8 @@ def save_snapshot(
 
 def keep_builtin(session: Session, snapshot: Snapshot) -> None:
     """Copy a built-in into the store, so that a result which names it can be read with any later release."""
-    if snapshot.provenance.version not in versions_of(session, snapshot.provenance.name):
+    name = snapshot.provenance.name
+    if not is_own_name(session, name) and snapshot.provenance.version not in versions_of(session, name):
         _insert(session, snapshot)
 
 

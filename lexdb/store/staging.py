@@ -11,6 +11,7 @@ from pathlib import Path
 
 import polars as pl
 
+from lexdb.classify.languages import with_homes
 from lexdb.formats.posts.tweet_file import TweetFile
 from lexdb.formats.reading import ReadOptions, Reject
 from lexdb.formats.sources import Source
@@ -29,7 +30,7 @@ class StagedFile:
     parts: list[Path] = field(default_factory=list)
     rows: int = 0
     with_id: int = 0
-    scripts: Counter[int] = field(default_factory=Counter)
+    languages: Counter[str] = field(default_factory=Counter)
     skipped: Counter[str] = field(default_factory=Counter)
     rejects: list[Reject] = field(default_factory=list)
     columns: str = ""  # those taken, in words
@@ -61,9 +62,10 @@ def stage(source: Source, sha256: str | None, options: ReadOptions, folder: Path
                 yield frame, staged.parts[-1]
 
     with progress(f"Reading {source}") as advance:
-        for scripts in in_parallel(_write_part, numbered(), threads):
-            staged.scripts.update(dict(scripts.value_counts().iter_rows()))
-            advance(len(scripts))
+        parts = with_homes(numbered(), lambda it: it[0]["text"], lambda it: it[0]["lang"])
+        for languages in in_parallel(_write_part, parts, threads):
+            staged.languages.update(dict(languages.drop_nulls().value_counts().iter_rows()))
+            advance(len(languages))
     staged.format, staged.sha256 = file.format, sha256 or (hashing.result() if hashing else digest.hexdigest())
     staged.columns = file.columns.described() if file.columns else ""
     return staged
@@ -83,8 +85,13 @@ def _hashing(source: Source) -> Future[str]:
     return future
 
 
-def _write_part(part: tuple[pl.DataFrame, Path]) -> pl.Series:
-    frame, path = part
-    keys = fingerprints(frame["text"])
-    write_scratch(frame.hstack(keys.drop("script")), path)
-    return keys["script"]
+def keyed(tweets: pl.DataFrame, home: str) -> pl.DataFrame:
+    """With their fingerprints and `language`. A missing text has only the language that it is marked as."""
+    found = pl.when(pl.col("text").is_not_null()).then("language")
+    return tweets.hstack(fingerprints(tweets["text"], home)).with_columns(language=pl.coalesce("lang", found))
+
+
+def _write_part(part: tuple[tuple[pl.DataFrame, Path], pl.Series | None, str]) -> pl.Series:
+    (frame, path), _, home = part
+    write_scratch(frame := keyed(frame, home), path)
+    return frame["language"]

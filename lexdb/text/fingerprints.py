@@ -1,17 +1,13 @@
 """Keys that tell repeated texts and near copies. They depend on the text alone, never on its place in a file."""
 
-from collections import Counter
-
 import numpy as np
 import polars as pl
 
-from lexdb.errors import LexdbError
+from lexdb.text.detection import ENGLISH, LANGUAGES, detector
 from lexdb.text.jit import Array, kernel
-from lexdb.text.profiles import profile_of, script_languages
 from lexdb.text.scanner import Utf8, batches, plain_scanner
 from lexdb.text.tokens import HAS_DIGIT, HASHTAG, KEY_MULTIPLIER, SYMBOL, Tokens, extend_key
 
-SECOND_LANGUAGE = 0.2
 SHINGLE = 6  # tweets that share six words in a row are nearly always copies of one template
 
 
@@ -42,33 +38,16 @@ def wording_keys(tokens: Tokens, plain: Array, keys: Array) -> None:
         keys[row] = np.int64(least)
 
 
-def fingerprints(texts: pl.Series) -> pl.DataFrame:
-    """`text_key`, `wording_key` and `script` of each text."""
-    return pl.concat(map(_fingerprints, batches(texts)))
+def fingerprints(texts: pl.Series, home: str = ENGLISH) -> pl.DataFrame:
+    """`text_key`, `wording_key` and, from the same scan, the `language` found in each text."""
+    return pl.concat(_fingerprints(it, home) for it in batches(texts))
 
 
-def main_language(scripts: Counter[int]) -> str:
-    """From how many texts are in each script."""
-    return script_languages()[max(script_languages(), key=lambda script: scripts[script])]
-
-
-def sole_language(scripts: Counter[int]) -> str:
-    """The language to learn, unless a second one is too common to pass over without asking."""
-    total = sum(scripts[script] for script in script_languages())
-    shares = {
-        code: scripts[it] / total for it, code in script_languages().items() if scripts[it] > SECOND_LANGUAGE * total
-    }
-    if len(shares) > 1:
-        found = " and ".join(f"{share:.0%} {profile_of(code).name}" for code, share in shares.items())
-        choices = " or ".join(f"--lang {code}" for code in shares)
-        raise LexdbError(f"the tweets are in two languages, {found}, and a lexicon is in one. Choose with {choices}")
-    return main_language(scripts)
-
-
-def _fingerprints(texts: pl.Series) -> pl.DataFrame:
+def _fingerprints(texts: pl.Series, home: str) -> pl.DataFrame:
     utf8 = Utf8.of(texts)
-    tokens = plain_scanner().scan(utf8).tokens
+    scan = plain_scanner().scan(utf8)
     exact, wording = np.empty(len(texts), np.int64), np.empty(len(texts), np.int64)
     text_keys(utf8.data, utf8.offsets, exact)
-    wording_keys(tokens, np.empty_like(tokens.keys), wording)
-    return pl.DataFrame({"text_key": exact, "wording_key": wording, "script": tokens.scripts})
+    wording_keys(scan.tokens, np.empty_like(scan.tokens.keys), wording)
+    found = pl.Series(LANGUAGES).gather(detector().find(scan, home).columns)
+    return pl.DataFrame({"text_key": exact, "wording_key": wording, "language": found})

@@ -39,6 +39,7 @@ class Language:
     preprocess: bool = True
     map_variants: bool = True
     script: Script | None = None  # unless it is that of the language's folder
+    detection: bool = False  # whether it leaves unscored a text whose words show another language
     elision: bool = False
     circumfix: bool = False
     stemmer: Stemmer = "none"
@@ -87,6 +88,7 @@ def load_language(code: str) -> Language:
         trailing_intensifiers=_factors(code, "trailing_intensifiers"),
         variants=_laughter(code) | _word_map(FOLDERS / code / "variants.txt"),
         script=None if has_folder else profile.script,
+        detection=True,
         elision=profile.elision,
         circumfix=profile.morphology.circumfix is not None,
         stemmer=profile.stemmer,

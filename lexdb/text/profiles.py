@@ -44,7 +44,6 @@ class Profile:
     code: str
     name: str
     script: Script
-    takes_script: bool = False  # whether a text in its script is taken to be in it
     other_codes: tuple[str, ...] = ()  # that sources mark it with
     marks: str = ""  # the combining marks that tell its words apart; others are dropped
     elision: bool = False  # whether an apostrophe parts two words
@@ -102,9 +101,3 @@ def _marks(script: str) -> str:
         return ""
     own = rf"(?=\p{{Mark}})\p{{Script={'Hang' if script == 'Kore' else script}}}"
     return _ACCENTS + "".join(regex.findall(own, "".join(map(chr, range(0x20000)))))
-
-
-@functools.cache
-def script_languages() -> dict[int, str]:
-    """The language that a text is taken to be in, by the flag of its script. The first also takes texts with none."""
-    return dict(sorted((it.script_flag, code) for code, it in profiles().items() if it.takes_script))

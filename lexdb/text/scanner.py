@@ -14,7 +14,6 @@ from lexdb.text.characters import CODE, GLUE, MOST_CHARACTERS_PER_BYTE, alphabet
 from lexdb.text.folding import fold_rows
 from lexdb.text.jit import Array, empty
 from lexdb.text.language import Language, load_language
-from lexdb.text.profiles import script_languages
 from lexdb.text.tokens import Shapes, Tokens, join_spellings, scan_rows
 
 BATCH_ROWS = 8192
@@ -81,6 +80,12 @@ class Scanner:
                 circumfix_closer=np.array([ord(letter) for letter in circumfix.closer], np.int32),
             )
 
+    @functools.cached_property
+    def is_plain(self) -> bool:
+        """Whether it gives the very tokens that `plain_scanner` does."""
+        plain = plain_scanner()
+        return self._alphabet is plain._alphabet and all(map(np.array_equal, self._shapes, plain._shapes))
+
     def scan(self, texts: Utf8, trace: bool = False) -> Scan:
         characters, origins, row_starts = self._fold(texts, trace)
         most, rows = len(characters), len(texts.offsets) - 1
@@ -118,7 +123,7 @@ class Scanner:
 @functools.cache
 def plain_scanner() -> Scanner:
     """For work that comes before a text's language is known."""
-    return Scanner(load_language(next(iter(script_languages().values()))))
+    return Scanner(load_language("en"))
 
 
 def is_pandas(value: object, kind: str) -> bool:

@@ -76,7 +76,7 @@ class Vocabulary:
             self._respelled |= language.profile.script_flag if language.preprocess else SCRIPT
         self._ids: dict[str, int] = {}
         self._lock = threading.Lock()
-        self._initial_table = self._table = self._number(scan, spellings)
+        self.initial_table = self._table = self._number(scan, spellings)
         self._initial_count = self._count = int(np.count_nonzero(self._table[:, 1]))
         self.terms = self.encode(scan)
 
@@ -135,9 +135,9 @@ class Vocabulary:
         with self._lock:  # the stemmer is not safe on threads either
             values = np.array([self._packed(self.speller.forms(word)) for word in words], np.int64)
             if self._count > self._initial_count + MOST_CACHED_WORDS:
-                self._table, self._count = self._initial_table, self._initial_count
+                self._table, self._count = self.initial_table, self._initial_count
             self._count += len(keys)
-            if self._table is self._initial_table or hashtable.SLOTS_PER_ITEM * self._count > len(self._table):
+            if self._table is self.initial_table or hashtable.SLOTS_PER_ITEM * self._count > len(self._table):
                 self._table = hashtable.regrown(self._table, room=len(keys) + self._count // 4)
             hashtable.insert(self._table, keys, values)
         return values[places]

@@ -8,6 +8,8 @@ down_revision = "0002"
 
 
 def upgrade() -> None:
+    found = "lang, or else the language found in its text: mis if it is none that lexdb can tell"
+    op.add_column("tweets", sa.Column("language", sa.String, comment=found))
     op.create_table(
         "samples",
         sa.Column("corpus", sa.String, comment="The corpus's name"),

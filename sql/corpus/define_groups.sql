@@ -15,7 +15,7 @@ SELECT *, list_transform(
             WHEN 'month' THEN strftime(created_at, '%Y-%m')
         END
         WHEN 'corpus' THEN corpus
-        WHEN 'lang' THEN lang
+        WHEN 'lang' THEN coalesce(language, lang)
         WHEN 'label' THEN label
     END, '')
 ) AS groups

@@ -10,4 +10,5 @@ FROM tweets
 ANTI JOIN held_out USING (text_key)
 LEFT JOIN model_labels USING (corpus, tweet_id)
 WHERE list_contains($corpora, corpus) AND noise IS DISTINCT FROM 'empty' AND coalesce(tweets.label, model_labels.label) IS NOT NULL
+    AND coalesce(lang = $lang, list_contains($found_as, language), true)
 ORDER BY text_key, coalesce(tweets.label, ''), corpus, tweet_id

@@ -6,3 +6,4 @@ SELECT
 FROM tweets
 LEFT JOIN model_labels USING (corpus, tweet_id)
 WHERE list_contains($corpora, corpus) AND noise IS DISTINCT FROM 'empty' AND coalesce(tweets.label, model_labels.label) IS NOT NULL
+    AND coalesce(lang = $lang, list_contains($found_as, language), true)

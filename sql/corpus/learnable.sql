@@ -6,7 +6,8 @@ WITH usable AS (
     FROM tweets ANTI JOIN held_out USING (text_key) LEFT JOIN model_labels USING (corpus, tweet_id)
     WHERE list_contains($corpora, corpus)
         AND noise IS DISTINCT FROM 'empty'
-        AND (given IS NOT NULL OR (noise IS NULL AND coalesce(lang, $lang) = $lang))
+        AND coalesce(lang = $lang, list_contains($found_as, language), true)
+        AND (given IS NOT NULL OR noise IS NULL)
 ),
 chosen AS (
     SELECT arg_min(tweet_id, text_key) AS tweet_id, given FROM usable GROUP BY copies, given

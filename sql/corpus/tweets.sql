@@ -1,2 +1,5 @@
 -- The tweets of some corpora, in reading order. One row for each tweet.
-SELECT tweet_id, corpus, id, created_at, lang, text, label FROM tweets WHERE list_contains($corpora, corpus) ORDER BY tweet_id
+SELECT tweet_id, corpus, id, created_at, lang, language, text, label
+FROM tweets
+WHERE list_contains($corpora, corpus)
+ORDER BY tweet_id

@@ -16,7 +16,7 @@ SELECT
     $first_id + staged.position AS tweet_id,
     $corpus AS corpus,
     $source_id AS source_id,
-    line, staged.id, staged.created_at, lang, text, staged.label, extra, staged.text_key, wording_key,
+    line, staged.id, staged.created_at, lang, language, text, staged.label, extra, staged.text_key, wording_key,
     staged.label AS ingested_label,
     CASE
         WHEN text IS NULL OR regexp_full_match(text, '\s*') THEN 'empty'

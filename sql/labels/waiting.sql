@@ -3,7 +3,8 @@
 WITH drawn AS (
     SELECT DISTINCT text_key
     FROM tweets
-    WHERE corpus = $corpus AND noise IS DISTINCT FROM 'empty' AND coalesce(lang, $lang) = $lang
+    WHERE corpus = $corpus AND noise IS DISTINCT FROM 'empty'
+        AND coalesce(lang = $lang, list_contains($found_as, language), true)
     ORDER BY text_key
     LIMIT $size
 )

@@ -22,7 +22,7 @@ COPY (
         SELECT position, arg_min(label, later_position) AS label FROM copies GROUP BY position
     )
     SELECT
-        id, lang, text, coalesce(numbered.label, filled.label) AS label, text_key, wording_key, position,
+        id, lang, language, text, coalesce(numbered.label, filled.label) AS label, text_key, wording_key, position,
         NULL::BIGINT AS line, NULL::TIMESTAMP AS created_at, NULL::VARCHAR AS extra
     FROM numbered LEFT JOIN filled USING (position)
 ) TO $staged (FORMAT parquet)

@@ -7,6 +7,7 @@ from typing import Any
 
 import polars as pl
 
+from lexdb.classify.languages import language_name, main_language, told_languages
 from lexdb.classify.terms import TermKey, term_keys, with_emoticons, written_form
 from lexdb.errors import LexdbError, quoted
 from lexdb.formats.lexica.entries import MOST_VALUE, read_entries
@@ -16,8 +17,10 @@ from lexdb.formats.sources import Source
 from lexdb.model.rules import Rules
 from lexdb.model.snapshot import NUMBERS, Provenance, Snapshot
 from lexdb.settings import Settings
-from lexdb.text.fingerprints import fingerprints, main_language
+from lexdb.text.detection import ENGLISH, IN_ARABIC_SCRIPT, UNKNOWN
 from lexdb.text.language import Language, load_language
+
+TELLING_TERMS = 20
 
 
 def import_snapshot(
@@ -43,7 +46,7 @@ def import_snapshot(
         if snapshot.content_hash != content_hash:
             notes.append(f"{sources[0]}: changed since it was exported, so its hash is new")
     else:
-        language = load_language(lang or main_language(Counter(fingerprints(written["term"])["script"])))
+        language = load_language(lang or _language_of(written["term"], notes))
         snapshot = Snapshot(written, language, Rules(), Provenance())
     snapshot = snapshot.configured(settings or {})
     entries, language, left_out = matchable(written, snapshot.language)
@@ -53,6 +56,19 @@ def import_snapshot(
         _refuse_one_sided(entries)
     entries = entries.with_columns(pl.col("origin").fill_null("import"))
     return replace(snapshot, entries=entries, language=language), notes + left_out
+
+
+def _language_of(terms: pl.Series, notes: list[str]) -> str:
+    """Found in runs of terms, as if those were texts. A few odd terms tell no more than their script."""
+    listed = terms.drop_nulls().to_list()
+    runs = pl.Series([" ".join(listed[at : at + TELLING_TERMS]) for at in range(0, len(listed), TELLING_TERMS)])
+    code = main_language(Counter(told_languages(runs)))
+    if len(terms) < TELLING_TERMS:
+        return "ar" if code in IN_ARABIC_SCRIPT else ENGLISH
+    taken = ENGLISH if code == UNKNOWN else code
+    if code not in (ENGLISH, "ar"):
+        notes.append(f"Its terms are taken to be {language_name(taken)}. If they are not, import it with --lang")
+    return taken
 
 
 def _centred(written: pl.DataFrame, middle: float | None) -> tuple[pl.DataFrame, list[str]]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import polars as pl
 
-from lexdb.classify.scoring import language_codes
+from lexdb.classify.languages import language_codes
 from lexdb.errors import quoted
 from lexdb.formats.output.cells import flattened
 from lexdb.formats.posts.collectors import field
@@ -114,6 +114,7 @@ class TweetFile:
         if columns.label:
             label, label_faults = read_labels(flattened(frame[columns.label]), self._options.label_map)
         marks = flattened(frame[columns.lang]) if columns.lang else nothing
+        marks = nothing.fill_null(self._options.lang) if self._options.lang else marks
         created_at, time_faults = nothing.cast(UTC_TIME), nothing
         if columns.time:
             values = flattened(frame[columns.time])

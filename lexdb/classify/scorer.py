@@ -1,0 +1,179 @@
+"""What users score texts with: one lexicon, or one for each language."""
+
+import secrets
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, NamedTuple, overload
+from weakref import WeakValueDictionary
+
+import polars as pl
+
+from lexdb import forks
+from lexdb.classify.explanation import Span, explain, reason, spans
+from lexdb.classify.languages import find_language, language_name
+from lexdb.classify.results import RESULT_SCHEMA
+from lexdb.errors import LexdbError
+from lexdb.model.classes import LABELS
+from lexdb.model.heads import Sums
+from lexdb.resources import Resources, in_parallel
+from lexdb.text.detection import ENGLISH
+from lexdb.text.profiles import profile_of
+from lexdb.text.scanner import BATCH_ROWS, Scan, Utf8, as_text, batches, is_pandas, text_series
+
+if TYPE_CHECKING:
+    from lexdb.classify.lexicon import Lexicon
+
+alive: WeakValueDictionary[str, "Scorer"] = WeakValueDictionary()
+
+
+class Sentiment(NamedTuple):
+    score: float
+    label: str
+    subjectivity: float
+    matches: int
+    lexicon: str
+
+
+class Scorer(ABC):
+    """Scores columns of text: one lexicon, or one for each language."""
+
+    routes = False  # whether a short text goes with those around it
+
+    def __init__(self) -> None:
+        self._token = secrets.token_hex(8)
+        alive[self._token] = self
+
+    @abstractmethod
+    def score_batch(
+        self, texts: pl.Series, marks: pl.Series | None, home: str, probabilities: bool
+    ) -> pl.DataFrame: ...
+
+    @abstractmethod
+    def languages_of(self, texts: pl.Series, marks: pl.Series | None, home: str) -> pl.Series:
+        """The language that it takes each text to be in."""
+
+    @abstractmethod
+    def _route(self, text: Utf8, lang: str | None) -> tuple["Lexicon", Scan] | None:
+        """The lexicon for one text's language, if there is one, and its scan of the text."""
+
+    def home_of(self, texts: Any, marks: pl.Series | None) -> str:
+        """The language of those among `texts` that are too short to tell."""
+        return ENGLISH
+
+    @property
+    @abstractmethod
+    def languages(self) -> tuple[str, ...]: ...
+
+    @abstractmethod
+    def prepare(self) -> None:
+        """Do now all that `score_text` would leave until it is first needed."""
+
+    def require_probabilities(self) -> None:  # noqa: B027
+        """Among several lexica, one that has none leaves them empty."""
+
+    @overload
+    def score(
+        self,
+        texts: pl.Series | list[Any],
+        threads: int | None = None,
+        *,
+        marks: Any = None,
+        lang: str | None = None,
+        probabilities: bool = False,
+    ) -> pl.DataFrame: ...
+    @overload
+    def score(self, texts: Any, threads: int | None = None, **options: Any) -> Any: ...
+    def score(  # type: ignore[misc]
+        self,
+        texts: Any,
+        threads: int | None = None,
+        *,
+        marks: Any = None,
+        lang: str | None = None,
+        probabilities: bool = False,
+    ) -> Any:
+        """A row of results for each text: a Polars frame, or for a pandas Series a pandas frame with its index.
+
+        `marks` is a column of the source's language marks, and `lang` the language of every text, whatever its mark.
+        """
+        forks.require_polars()
+        if probabilities:
+            self.require_probabilities()
+        column = [texts] if isinstance(texts, str) else list(texts) if isinstance(texts, Iterator | tuple) else texts
+        column = column if isinstance(column, list) else text_series(column)
+        if lang:
+            marks = pl.repeat(self.checked_language(lang), len(column), eager=True)
+        elif marks is not None and len(marks := marks if isinstance(marks, pl.Series) else text_series(marks)) != len(
+            column
+        ):
+            raise LexdbError(f"there are {len(column):,} texts and {len(marks):,} marks; give one for each text")
+        results = self.score_column(column, marks, self.home_of(column, marks), probabilities, threads)
+        return results.to_pandas().set_axis(texts.index) if is_pandas(texts, "Series") else results
+
+    def score_column(
+        self, texts: pl.Series | list[Any], marks: pl.Series | None, home: str, probabilities: bool, threads: int | None
+    ) -> pl.DataFrame:
+        """`score` for part of a larger whole, whose home language is known."""
+
+        def marked() -> Iterator[tuple[pl.Series, pl.Series | None]]:
+            start = 0
+            for batch in batches(texts):
+                yield batch, None if marks is None else marks.slice(start, len(batch))
+                start += len(batch)
+
+        threads = 1 if len(texts) <= BATCH_ROWS else Resources.of(threads).threads
+        frames = list(in_parallel(lambda it: self.score_batch(*it, home, probabilities), marked(), threads))
+        return frames[0] if len(frames) == 1 else pl.concat(frames, rechunk=False)
+
+    def checked_language(self, lang: str) -> str:
+        """The usual code of a language that every text is said to be in."""
+        if (code := profile_of(lang).code) not in self.languages:
+            raise LexdbError(f"--lang {lang}: {self._lacks()}")
+        return code
+
+    def score_text(self, text: str | None, lang: str | None = None) -> Sentiment | None:
+        """One text, without the cost of a frame. None if it is missing, or in a language that is not read."""
+        if (type(text) is not str and (text := as_text(text)) is None) or not (found := self._read(text, lang)):
+            return None
+        lexicon, sums = found
+        label = LABELS[lexicon.classifier.head.labels(sums).item()]
+        return Sentiment(sums.scores.item(), label, sums.subjectivities.item(), sums.matches.item(), lexicon.reference)
+
+    def explain(self, text: str | None, lang: str | None = None) -> pl.DataFrame:
+        """One row for each match; the contributions add up to the score."""
+        forks.require_polars()
+        if not (found := self._read(text := as_text(text) or "", lang)):
+            raise LexdbError(self._why_unscored(text, lang))
+        return explain(found[0].classifier, text)
+
+    def reason(self, text: str | None, lang: str | None = None) -> str:
+        """Why the text's score gives it its label, or why it has none, in a sentence."""
+        found = self._read(text := as_text(text) or "", lang)
+        return reason(found[0].classifier, text) if found else f"Not scored: {self._why_unscored(text, lang)}."
+
+    def highlight(self, text: str | None, lang: str | None = None) -> list[Span]:
+        """The text cut into pieces, each with the part that it played."""
+        found = self._read(text := as_text(text) or "", lang)
+        return spans(found[0].classifier, text) if found else [Span(text, "", False)]
+
+    def expression(self, column: str | pl.Expr) -> pl.Expr:
+        """A Polars expression that gives a struct of the result columns."""
+        texts, results = pl.col(column) if isinstance(column, str) else column, pl.Struct(RESULT_SCHEMA)
+        scored = texts.map_batches(lambda it: self.score(it).to_struct(), results, is_elementwise=not self.routes)
+        return scored.alias("sentiment")
+
+    def _read(self, text: str, lang: str | None) -> tuple["Lexicon", Sums] | None:
+        if not (routed := self._route(Utf8.of_few((text,)), lang and self.checked_language(lang))):
+            return None
+        sums = routed[0].classifier.sums(routed[1])
+        return (routed[0], sums) if sums.readable.item() else None
+
+    def _why_unscored(self, text: str, lang: str | None) -> str:
+        code = lang or find_language(text, self.languages[0] if not self.routes else ENGLISH)
+        if lang or code in self.languages:
+            return f"this text is not in the script of {language_name(code)}"
+        return f"this text seems to be in {language_name(code)}, and {self._lacks()}. If that is wrong, give --lang"
+
+    @abstractmethod
+    def _lacks(self) -> str:
+        """Why it does not read some language."""

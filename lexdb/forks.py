@@ -1,11 +1,18 @@
 """A forked process lacks the threads that Polars started in its parent, and would wait on them for ever."""
 
 import os
+import pickle
 import re
+import subprocess
+import sys
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import TypeVar
 
 from lexdb.errors import LexdbError
+
+Result = TypeVar("Result")
 
 _parent_ran_polars = False
 polars_is_lost = False
@@ -17,6 +24,15 @@ def require_polars() -> None:
             "this needs Polars, which cannot run in a forked process. Use score_text of a lexicon that was loaded "
             'before the fork, or start workers with multiprocessing.get_context("spawn")'
         )
+
+
+def in_new_process(function: Callable[..., Result], *arguments: object) -> Result:
+    """For what a forked process cannot do itself. A pool's workers may not start multiprocessing's own children."""
+    code = "import pickle, sys; f, a = pickle.load(sys.stdin.buffer); pickle.dump(f(*a), sys.stdout.buffer)"
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+    call = pickle.dumps((function, arguments))
+    result: Result = pickle.loads(subprocess.check_output([sys.executable, "-c", code], input=call, env=environment))
+    return result
 
 
 def _before_fork() -> None:

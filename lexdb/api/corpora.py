@@ -11,7 +11,6 @@ import polars as pl
 from lexdb.api.context import Context
 from lexdb.api.saving import keep
 from lexdb.builtin import load_builtin
-from lexdb.classify.languages import with_homes
 from lexdb.classify.lexicon import Lexicon
 from lexdb.classify.request import Request
 from lexdb.classify.results import RESULT_SCHEMA
@@ -75,17 +74,13 @@ def score_corpora(db: Context, request: Request, names: list[str], tally: Counte
     """The tweets with their results. Each whole tweet's score is stored first, unless `lang` overrules the corpus."""
     scorer, threads = request.scorer, db.limits.threads
     whole = Request(scorer, lang=request.lang)
-    marks = pl.coalesce("lang", "language") if scorer.routes else pl.col("lang")
+    whole_tally = tally if request == whole else Counter()
     with workspace(db.limits) as (_, folder):
         parts, used = list[Path](), set[str]()
         with db.store.reading() as session:
-            described, home = describe_corpora(session, names), ENGLISH
-            batches = (it.with_columns(language=marks) for it in session.sql.batches("corpus/tweets", corpora=names))
-            # Tweets that 0.1.0 stored have no language, and need a home.
-            for tweets, known, home in with_homes(batches, lambda it: it["text"], lambda it: it["language"]):
-                rows = whole.beside(
-                    tweets, tweets["text"], known, home, threads, tally if request == whole else Counter()
-                )
+            described = describe_corpora(session, names)
+            for tweets in session.sql.batches("corpus/tweets", corpora=names):
+                rows = whole.beside(tweets, tweets["text"], scorer.stored_marks(tweets), ENGLISH, threads, whole_tally)
                 used.update(rows["sentiment_lexicon"].drop_nulls().unique())
                 parts.append(folder / f"{len(parts)}.parquet")
                 write_scratch(rows, parts[-1])
@@ -107,5 +102,6 @@ def score_corpora(db: Context, request: Request, names: list[str], tally: Counte
         for part in parts:
             rows = pl.read_parquet(part, glob=False, hive_partitioning=False)
             if request != whole:
-                rows = request.beside(rows.drop(*RESULT_SCHEMA), rows["text"], rows["language"], home, threads, tally)
+                marks = scorer.stored_marks(rows)
+                rows = request.beside(rows.drop(*RESULT_SCHEMA), rows["text"], marks, ENGLISH, threads, tally)
             yield rows.drop("language")

@@ -19,7 +19,7 @@ from lexdb.formats.sources import Paths, find_sources
 from lexdb.formats.tables.frames import Frame, frame_source
 from lexdb.model.classes import LABELS
 from lexdb.progress import log, progress
-from lexdb.store.corpora import describe_corpora
+from lexdb.store.corpora import describe_corpora, in_language
 from lexdb.store.groups import grouping
 from lexdb.store.labels import check_coder, give_labels
 from lexdb.store.matching import match_files
@@ -184,7 +184,7 @@ def _by_model(db: Context, model: str, label_map: LabelMap, corpus: str, lang: s
     with workspace(db.limits) as (_, folder):
         parts, total = list[Path](), 0
         with db.store.reading() as session:
-            for texts in session.sql.batches("labels/waiting", size=size, lang=lang, **keys):
+            for texts in session.sql.batches("labels/waiting", size=size, **in_language(lang), **keys):
                 parts.append(folder / f"{len(parts)}.parquet")
                 write_scratch(texts, parts[-1])
                 total += len(texts)

@@ -34,6 +34,10 @@ class Classifier:
     def __reduce__(self) -> tuple[Any, ...]:
         return Classifier, (self.snapshot,)
 
+    def compiled(self) -> dict[str, Any]:
+        """All that scoring one text needs. Unlike the snapshot, it unpickles without Polars."""
+        return {name: value for name, value in vars(self).items() if name != "snapshot"}
+
     def scan(self, texts: Utf8, trace: bool = False) -> Scan:
         return self.vocabulary.scanner.scan(texts, trace)
 

@@ -3,7 +3,9 @@
 import functools
 import os
 import pickle
+import secrets
 from typing import Any
+from weakref import WeakValueDictionary
 
 import polars as pl
 
@@ -11,7 +13,7 @@ from lexdb import forks
 from lexdb.classify.classifier import Classifier
 from lexdb.classify.languages import language_name
 from lexdb.classify.results import result_frame
-from lexdb.classify.scorer import Scorer, alive
+from lexdb.classify.scorer import Scorer
 from lexdb.classify.scoring import own_rows, read, taken_for
 from lexdb.errors import LexdbError
 from lexdb.model.heads import Sums
@@ -21,7 +23,8 @@ from lexdb.text.scanner import Scan, Utf8
 
 class Lexicon(Scorer):
     def __init__(self, snapshot: Snapshot) -> None:
-        super().__init__()
+        self._token = secrets.token_hex(8)
+        _alive[self._token] = self
         self.snapshot = snapshot
         self.name, self.version = snapshot.provenance.name, snapshot.provenance.version
         self.reference = snapshot.provenance.reference
@@ -59,9 +62,6 @@ class Lexicon(Scorer):
                 f"lexdb build NAME --corpus LABELLED --method fit --seed {self.reference}"
             )
 
-    def prepare(self) -> None:
-        _ = self.classifier
-
     def _route(self, text: Utf8, lang: str | None) -> tuple["Lexicon", Scan] | None:
         scan = self.classifier.scan(text)
         return (self, scan) if lang or own_rows(self.classifier, text, scan).item() else None
@@ -79,16 +79,19 @@ class Lexicon(Scorer):
         return result_frame(self.classifier.head.columns(sums, probabilities), self.reference)
 
 
-def _unpickled(token: str, snapshot: bytes) -> Scorer:
+_alive: WeakValueDictionary[str, Lexicon] = WeakValueDictionary()
+
+
+def _unpickled(token: str, snapshot: bytes) -> Lexicon:
     """A forked worker uses the copy that it inherited. Lacking one it fails on use: a pool hangs on an error here."""
     if not forks.polars_is_lost:
         return Lexicon(pickle.loads(snapshot))
-    return alive[token] if token in alive else Lexicon.__new__(Lexicon)
+    return _alive[token] if token in _alive else Lexicon.__new__(Lexicon)
 
 
 def _prepare_for_fork() -> None:
-    for scorer in [] if forks.polars_is_lost else list(alive.values()):
-        scorer.prepare()
+    for lexicon in [] if forks.polars_is_lost else list(_alive.values()):
+        _ = lexicon.classifier
 
 
 if hasattr(os, "register_at_fork"):

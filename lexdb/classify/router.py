@@ -7,10 +7,13 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from lexdb import forks
+from lexdb.classify.classifier import Classifier
 from lexdb.classify.languages import HEAD_ROWS, Languages, find_languages, home_language, told_languages
 from lexdb.classify.lexicon import Lexicon
 from lexdb.classify.results import PROBABILITY_SCHEMA, RESULT_SCHEMA
 from lexdb.classify.scorer import Scorer
+from lexdb.errors import LexdbError
 from lexdb.text.detection import ENGLISH, LANGUAGES, detector
 from lexdb.text.scanner import Scan, Utf8, plain_scanner, text_series
 
@@ -21,16 +24,12 @@ class ByLanguage(Scorer):
     routes = True
 
     def __init__(self, load: Callable[[str], Lexicon], codes: Iterable[str]) -> None:
-        super().__init__()
         self._load, self._codes = load, tuple(codes)
+        self._fetched: dict[str, Lexicon] = {}
 
     @property
     def languages(self) -> tuple[str, ...]:
         return self._codes
-
-    def prepare(self) -> None:
-        for code in self.languages:
-            self._load(code).prepare()
 
     def home_of(self, texts: Any, marks: pl.Series | None) -> str:
         if len(texts) < 2:
@@ -46,8 +45,23 @@ class ByLanguage(Scorer):
         code = lang or LANGUAGES[detector().find(scan).columns.item()]
         if code not in self._codes:
             return None
-        classifier = (lexicon := self._load(code)).classifier
+        classifier = (lexicon := self._lexicon(code)).classifier
         return lexicon, scan if classifier.vocabulary.scanner.is_plain else classifier.scan(text)
+
+    def _lexicon(self, code: str) -> Lexicon:
+        """A forked worker that lacks it has it compiled elsewhere, so that a fork need not load every language."""
+        if code in self._fetched:
+            return self._fetched[code]
+        try:
+            return self._load(code)
+        except LexdbError:
+            if not forks.polars_is_lost:
+                raise
+        lexicon, classifier = Lexicon.__new__(Lexicon), Classifier.__new__(Classifier)
+        lexicon.reference, compiled = forks.in_new_process(_compiled, self._load, code)
+        vars(classifier).update(compiled)
+        lexicon.classifier, self._fetched[code] = classifier, lexicon
+        return lexicon
 
     def _lacks(self) -> str:
         return "no built-in lexicon reads that language"
@@ -75,3 +89,7 @@ class ByLanguage(Scorer):
             return parts[0]
         unscored = pl.DataFrame(schema=RESULT_SCHEMA | (PROBABILITY_SCHEMA if probabilities else {})).clear(1)
         return pl.concat([*parts, unscored])[order]
+
+
+def _compiled(load: Callable[[str], Lexicon], code: str) -> tuple[str, dict[str, Any]]:
+    return load(code).reference, load(code).classifier.compiled()

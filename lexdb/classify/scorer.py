@@ -1,10 +1,8 @@
 """What users score texts with: one lexicon, or one for each language."""
 
-import secrets
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple, overload
-from weakref import WeakValueDictionary
 
 import polars as pl
 
@@ -23,8 +21,6 @@ from lexdb.text.scanner import BATCH_ROWS, Scan, Utf8, as_text, batches, is_pand
 if TYPE_CHECKING:
     from lexdb.classify.lexicon import Lexicon
 
-alive: WeakValueDictionary[str, "Scorer"] = WeakValueDictionary()
-
 
 class Sentiment(NamedTuple):
     score: float
@@ -38,10 +34,6 @@ class Scorer(ABC):
     """Scores columns of text: one lexicon, or one for each language."""
 
     routes = False  # whether a short text goes with those around it
-
-    def __init__(self) -> None:
-        self._token = secrets.token_hex(8)
-        alive[self._token] = self
 
     @abstractmethod
     def score_batch(
@@ -63,10 +55,6 @@ class Scorer(ABC):
     @property
     @abstractmethod
     def languages(self) -> tuple[str, ...]: ...
-
-    @abstractmethod
-    def prepare(self) -> None:
-        """Do now all that `score_text` would leave until it is first needed."""
 
     def require_probabilities(self) -> None:  # noqa: B027
         """Among several lexica, one that has none leaves them empty."""
@@ -103,9 +91,9 @@ class Scorer(ABC):
         column = column if isinstance(column, list) else text_series(column)
         if lang:
             marks = pl.repeat(self.checked_language(lang), len(column), eager=True)
-        elif marks is not None and len(marks := marks if isinstance(marks, pl.Series) else text_series(marks)) != len(
-            column
-        ):
+        elif marks is not None and not isinstance(marks, pl.Series):
+            marks = text_series(marks)
+        if marks is not None and len(marks) != len(column):
             raise LexdbError(f"there are {len(column):,} texts and {len(marks):,} marks; give one for each text")
         results = self.score_column(column, marks, self.home_of(column, marks), probabilities, threads)
         return results.to_pandas().set_axis(texts.index) if is_pandas(texts, "Series") else results
@@ -124,6 +112,13 @@ class Scorer(ABC):
         threads = 1 if len(texts) <= BATCH_ROWS else Resources.of(threads).threads
         frames = list(in_parallel(lambda it: self.score_batch(*it, home, probabilities), marked(), threads))
         return frames[0] if len(frames) == 1 else pl.concat(frames, rechunk=False)
+
+    def stored_marks(self, tweets: pl.DataFrame) -> pl.Series:
+        """What ingest found chooses among lexica. A named one decides for itself, as it would in a file."""
+        return tweets["lang"].fill_null(tweets["language"]) if self.routes else tweets["lang"]
+
+    def score_stored(self, tweets: pl.DataFrame, threads: int | None = 1) -> pl.DataFrame:
+        return self.score_column(tweets["text"], self.stored_marks(tweets), ENGLISH, False, threads)
 
     def checked_language(self, lang: str) -> str:
         """The usual code of a language that every text is said to be in."""

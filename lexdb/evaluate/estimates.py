@@ -68,13 +68,15 @@ def estimates(
         )
 
     def predict(tweets: pl.DataFrame) -> pl.DataFrame:
-        results = scorer.score(tweets["text"], 1, marks=tweets["lang"])
+        results = scorer.score_stored(tweets)
         chances = np.zeros((len(tweets), len(LABELS)))
         if calibration:
             found = features(tweets["text"], results if corrector is scorer else _score(corrector, tweets))
             chances = calibration.probabilities(found, tweets["text_key"])
         predicted = dict(zip(LABELS, chances.T, strict=True))
-        return tweets.drop("text", "lang", "text_key").with_columns(verdict=results["sentiment_label"], **predicted)
+        return tweets.drop("text", "lang", "language", "text_key").with_columns(
+            verdict=results["sentiment_label"], **predicted
+        )
 
     def batches() -> Iterator[pl.DataFrame]:
         for batch in session.sql.batches("estimate/tweets", corpora=corpora, by=shown):
@@ -97,7 +99,7 @@ def estimates(
 
 
 def _score(scorer: Scorer | None, tweets: pl.DataFrame) -> pl.DataFrame | None:
-    return None if scorer is None else scorer.score(tweets["text"], 1, marks=tweets["lang"])
+    return None if scorer is None else scorer.score_stored(tweets)
 
 
 def _shares(sql: Sql, tallies: pl.DataFrame, places: list[int]) -> pl.DataFrame:

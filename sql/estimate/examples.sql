@@ -1,5 +1,5 @@
 -- Up to $most of the `usable` labels, to calibrate a lexicon on. One row for each tweet.
-SELECT text_key, lang, text, tweets.label
+SELECT text_key, lang, language, text, tweets.label
 FROM tweets SEMI JOIN usable USING (corpus, tweet_id)
 WHERE list_contains($corpora, corpus)
 ORDER BY text_key, tweets.label, lang

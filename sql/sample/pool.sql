@@ -17,4 +17,4 @@ chosen AS (
     ORDER BY lot
     LIMIT $most
 )
-SELECT tweet_id, lang, text, groups[1] AS stratum FROM grouped_tweets([$corpus], $by) JOIN chosen USING (tweet_id) ORDER BY lot
+SELECT tweet_id, lang, language, text, groups[1] AS stratum FROM grouped_tweets([$corpus], $by) JOIN chosen USING (tweet_id) ORDER BY lot

@@ -12,9 +12,11 @@ SEEDED = {"positive": ["great", "love", "wonderful", "happy"], "negative": ["awf
 # No seed lexicon has these, so a build can only learn them from the company that they keep.
 PLANTED = {"positive": ["zesty", "snug", "top notch"], "negative": ["soggy", "clunky", "rip off"]}
 TOPICS = {"positive": ["canadian", "Zorblat"], "negative": ["immigrants", "Quuxley"]}
-FILLER = [
-    first + second for first in ("ta", "bo", "ki", "mu", "re", "lo") for second in ("vix", "dran", "plo", "gust", "nek")
-]
+# English, so that the tweets are found to be, and in no lexicon.
+FILLER = """
+    window floor plant kitchen mountain bottle button surface valley chest cycle device lesson wallet basket butter
+    counter laundry motion storage bedroom bubble chart domain steam tower carpet creek layout powder
+""".split()  # noqa: SIM905
 
 
 def tweets(count=3000, seed=0, seeded=2):

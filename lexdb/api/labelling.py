@@ -9,7 +9,8 @@ from lexdb.api import keyboard
 from lexdb.api.arguments import Column, LabelMap, check_name
 from lexdb.api.context import Context
 from lexdb.api.sampling import PURPOSES, draw
-from lexdb.classify.lexicon import Lexicon, Scorer
+from lexdb.classify.lexicon import Lexicon
+from lexdb.classify.scorer import Scorer
 from lexdb.errors import LexdbError, listed, quoted
 from lexdb.formats.posts.columns import NO_COLUMN
 from lexdb.formats.posts.label_file import read_label_file

@@ -73,14 +73,16 @@ def choose_language(told: Counter[str], lang: str | None, seeds: list[Lexicon], 
     ranked = sorted(told.items(), key=lambda it: (-it[1], it[0] != ENGLISH, it[0]))
     shares = {code: count / told.total() for code, count in ranked[:4]}
     main, *others = (code for at, code in enumerate(shares) if not at or shares[code] > SECOND_LANGUAGE)
-    found = " and ".join(f"{share:.0%} {language_name(code)}" for code, share in shares.items() if share > 0.05)
+    named = [code for code in shares if code == main or shares[code] > 0.05]
+    found = " and ".join(f"{shares[code]:.0%} in {language_name(code)}" for code in named)
     if lang:
         raise LexdbError(f"--lang {lang}: the tweets are {found}. If that is wrong, ingest them with --lang {lang}")
     if main == UNKNOWN:
         raise LexdbError("lexdb cannot tell the language of these tweets; name it with --lang, such as --lang sw")
     if asks and (others or shares[main] <= 0.5):
-        choices = " or ".join(f"--lang {code}" for code in shares if code != UNKNOWN and shares[code] > 0.05)
-        many = "two languages" if len(others) == 1 and shares[main] + shares[others[0]] > 0.9 else "several languages"
+        offered = sorted((code for code in named if code != UNKNOWN), key=lambda code: code != ENGLISH)
+        choices = " or ".join(f"--lang {code}" for code in offered)
+        many = "two languages" if len(named) == 2 else "several languages"
         raise LexdbError(f"the tweets are in {many}, {found}, and a lexicon is in one. Choose with {choices}")
     return main
 

@@ -123,7 +123,7 @@ class Scorer(ABC):
     def checked_language(self, lang: str) -> str:
         """The usual code of a language that every text is said to be in."""
         if (code := profile_of(lang).code) not in self.languages:
-            raise LexdbError(f"--lang {lang}: {self._lacks()}")
+            raise LexdbError(f"--lang {lang}: {self._lacks()}. Name a lexicon of {language_name(code)} with --lexicon")
         return code
 
     def score_text(self, text: str | None, lang: str | None = None) -> Sentiment | None:
@@ -164,7 +164,7 @@ class Scorer(ABC):
         return (routed[0], sums) if sums.readable.item() else None
 
     def _why_unscored(self, text: str, lang: str | None) -> str:
-        code = lang or find_language(text, self.languages[0] if not self.routes else ENGLISH)
+        code = profile_of(lang).code if lang else find_language(text, ENGLISH if self.routes else self.languages[0])
         if lang or code in self.languages:
             return f"this text is not in the script of {language_name(code)}"
         return f"this text seems to be in {language_name(code)}, and {self._lacks()}. If that is wrong, give --lang"

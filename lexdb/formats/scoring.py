@@ -122,7 +122,7 @@ def tallied(frames: Iterator[pl.DataFrame], tally: Counter[str], with_bar: bool)
 def _why_unscored(tally: Counter[str]) -> str:
     languages = {key.removeprefix(UNSCORED): count for key, count in tally.items() if key.startswith(UNSCORED)}
     missing = tally["unscored"] - sum(languages.values())
-    return ", ".join(filter(None, (counted_languages(languages), missing and f"{missing:,} with no text")))
+    return ", ".join(filter(None, (counted_languages(languages), f"{missing:,} with no text" if missing else "")))
 
 
 def summary(tally: Counter[str]) -> str:

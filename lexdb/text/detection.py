@@ -151,7 +151,7 @@ def detect(
         for column in range(first + 1, stop):
             total = lanes[unsigned(column)] + 2 * priors[unsigned(column)]
             best, most = column if total > most else best, max(most, total)
-            rival = max(rival, np.int64(lanes[unsigned(column)]))
+            rival = max(rival, int(lanes[unsigned(column)]))
         found.columns[row], found.told[row] = best, best != 0 or lanes[0] >= rival + 2 * TELLING
 
 

@@ -84,7 +84,10 @@ class Scanner:
     def is_plain(self) -> bool:
         """Whether it gives the very tokens that `plain_scanner` does."""
         plain = plain_scanner()
-        return self._alphabet is plain._alphabet and all(map(np.array_equal, self._shapes, plain._shapes))
+        shapes = zip(self._shapes, plain._shapes, strict=True)
+        return self._alphabet is plain._alphabet and all(
+            np.array_equal(np.asarray(a), np.asarray(b)) for a, b in shapes
+        )
 
     def scan(self, texts: Utf8, trace: bool = False) -> Scan:
         characters, origins, row_starts = self._fold(texts, trace)

@@ -10,6 +10,7 @@ import sqlalchemy as sa
 
 from lexdb import LexdbError
 from lexdb.store import schema
+from lexdb.store.corpora import in_language
 from lexdb.store.runner import Sql, sql_text, workspace
 
 ALL = ("id,text", "1,I love it", "2,I hate it", "3,It is tuesday")
@@ -146,9 +147,9 @@ def test_a_spark_partition_learns_from_the_rows_that_ingest_gives(db, seed):
     for (file,), part in rows.group_by("file", maintain_order=True):
         part.select("id", "text", "label", date=pl.format("2024-01-{}", "time")).write_csv(f"{file}.csv")
         db.ingest(f"{file}.csv", "c", append=True)
-    keys = db.sql("SELECT DISTINCT text, text_key, wording_key, lang FROM tweets")
+    keys = db.sql("SELECT DISTINCT text, text_key, wording_key, lang, language FROM tweets")
     rows.join(keys, "text").write_parquet("arrived.parquet")
-    inputs = {"corpora": ["c"], "lang": "en", "held_out": pl.DataFrame(schema={"text_key": pl.Int64})}
+    inputs = {"corpora": ["c"], **in_language("en"), "held_out": pl.DataFrame(schema={"text_key": pl.Int64})}
     with db.store.reading() as session:
         local = session.sql.frame("corpus/learnable", **inputs)
     with workspace(db.limits) as (sql, _):

@@ -36,7 +36,7 @@ FEATURES = (
 
 
 class LexiconFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
-    """Turns texts into the columns of `FEATURES`. A missing text, or one in another script, gives zeros.
+    """Turns texts into the columns of `FEATURES`. A missing text, or one in another language, gives zeros.
 
     `lexicon` is a `Lexicon`, a built-in's name, or `name` or `name@3` in the store `db`. `fit` learns nothing: it
     loads the snapshot into `lexicon_`, so a fitted model needs no store, and later versions do not change it.

@@ -42,7 +42,7 @@ BY_CHANCE = np.array([0, 72, 72, 58, 42, 20, 0])
 STRANGE = 30  # and for a word that the table lacks
 ENDING, ENDING_SALT = 3, np.uint64(0x2545F4914F6CDD1D)
 LEAST_WORDS = 5  # for "none of these": fewer may all be slang
-FAMILIAR = 40  # the weight of a word that English has for its own
+FAMILIAR = 40  # the weight of a word that is common in a language: one in 120,000
 MOST_WORDS = 150  # so that a sum fits 16 bits
 
 # A slot is half a line of the cache: a byte for each language, then the key. Four languages are added at a time, as the
@@ -69,6 +69,11 @@ def slot_of(table: Array, key: np.uint64) -> int:
 def placed(column: int, weight: int) -> np.uint64:
     """A weight in its column's byte of the number `column // 8`."""
     return np.uint64(weight) << np.uint64(16 * (column % 4) + 8 * (column // 4 % 2))
+
+
+@step
+def is_familiar(table: Array, slot: int, column: int) -> bool:
+    return bool(table[slot, column // 8] & placed(column, 255) >= placed(column, FAMILIAR))
 
 
 @kernel
@@ -119,12 +124,12 @@ def add_words(
             continue
         slot, stop = slot_of(table, key), tokens.stops[at]
         is_name = ((flags & CAPITALISED) != 0) & ((characters[unsigned(stop - 1)] & UPPER) == 0)
-        if table[slot, home // 8] & placed(home, 255) or not hashtable.find(own, key):
+        if is_familiar(table, slot, home) or not hashtable.find(own, key):
             if table[slot, KEY]:
                 add(table, slot, 2 - (is_name & (count > 0)), sums)
             elif not flags & ELONGATED:
                 add_stranger(table, characters, tokens.starts[at], stop, 2 - is_name, sums)
-        english += table[slot, 0] & np.uint64(255) >= FAMILIAR
+        english += is_familiar(table, slot, 0)
         before_last, last, count = last, key, count + 1
     return count, english
 

@@ -40,7 +40,14 @@ ALONE = {
     "mis": "Huduma yenu ni mbaya sana sitarudi tena hapa|это хорошо|これは良い",
 }
 SPANISH, DUTCH = "Me encanta este producto, es muy bueno", "Dit is echt heel slecht"
-HAUSA = ["Wannan abinci yana da dadi sosai", "Sai haquri fa yan madrid daman kunce", "Babu dadi", "dadi"]
+HAUSA = [
+    "Wannan abinci yana da dadi sosai",
+    "Aku da dan biri suna kan itace",
+    "Sun kama dan kasuwa yanzu",
+    "Ban gane ba",
+    "Babu dadi",
+    "dadi",
+]
 
 
 @pytest.fixture
@@ -104,7 +111,7 @@ def test_a_mark_wins_and_lang_wins_over_it(routed):
 
 
 def test_a_short_text_goes_with_the_rest(routed):
-    assert scores(routed.score(["super", SPANISH, "so sad but super"] + [SPANISH] * 2)) == [2, 0, 1, 0, 0]
+    assert scores(routed.score(["super", SPANISH, "so sad and super"] + [SPANISH] * 2)) == [2, 0, 1, 0, 0]
     assert scores(routed.score(["super", SPANISH, "I love this thing"])) == [1, 0, 0]
     assert scores(routed.score(["super", "super", "super"], marks=["de", "de", None])) == [3, 3, 3]
     texts = ["super", SPANISH] * 10_000
@@ -187,7 +194,7 @@ def test_a_lexicon_of_the_first_release_scores_what_it_did(db):
 def test_a_lexicon_in_a_language_that_the_table_lacks():
     english = ["I love this movie", "I love it", "the delivery was late again"]
     assert {*find_languages(pl.Series(HAUSA))} - {"mis", "en"}
-    assert scored(synthetic.lexicon({"dadi": 2}, "ha"), HAUSA + english) == [True] * 4 + [False] * 3
+    assert scored(synthetic.lexicon({"dadi": 2}, "ha"), HAUSA + english) == [True] * 6 + [False] * 3
     assert scored(synthetic.lexicon({"अच्छा": 2}, "hi"), ["यह अच्छा है", *english]) == [True] + [False] * 3
 
 

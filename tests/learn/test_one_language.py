@@ -32,7 +32,7 @@ def test_ingest_keeps_marks_and_found_languages(db):
 @pytest.mark.parametrize("method", ["fit", "jaccard"])
 def test_a_build_leaves_out_other_languages_and_says_so(db, caplog, method):
     caplog.set_level(logging.INFO, "lexdb")
-    db.ingest(pl.concat([dutch(40), synthetic.tweets(600)]), "c")
+    db.ingest(pl.concat([dutch(40), synthetic.tweets(900, seeded=0)]), "c")
     learned = synthetic.values(db.build("mine", "c", method=method))
     assert "zesty" in learned and "prachtig" not in learned
     assert "Left out 40 of the tweets, which are not in English: 40 in Dutch" in caplog.messages

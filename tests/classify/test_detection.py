@@ -235,3 +235,10 @@ def test_a_users_lexicon_keeps_a_name_that_a_built_in_takes(db, monkeypatch, sai
     assert db.load("nl") is theirs and db.sql("SELECT count(*) FROM scores").item() == 1
     with pytest.raises(lexdb.LexdbError, match="built-in lexicon's name"):
         stores.lexicon(db, {"good": 8}, "nl")
+
+
+@pytest.mark.parametrize("code", lexdb.load().languages)
+def test_each_built_in_takes_the_texts_of_its_language(code):
+    lexicon, text = lexdb.load(code), ALONE[code].split("|")[0]
+    assert lexdb.load().score_text(text).lexicon == lexicon.reference
+    assert lexicon.snapshot.language.detection or lexicon.reference == "ar@1"

@@ -16,6 +16,7 @@ queued AS (
     FROM population
     WHERE NOT is_taken
     WINDOW its AS (PARTITION BY cell)
+    QUALIFY place <= $size + sum(is_labelled::INTEGER) OVER its  -- no later one can be reached
 ),
 -- Sainte-Laguë's apportionment, after one tweet for each cell of a cohort that has no labels.
 turns AS (
@@ -26,9 +27,7 @@ turns AS (
 ),
 drawn AS (
     FROM turns
-    QUALIFY count(*) FILTER (NOT is_labelled) OVER (
-        ORDER BY round(turn, 12), lot ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
-    ) < $size
+    QUALIFY sum((NOT is_labelled)::INTEGER) OVER (ORDER BY round(turn, 12), lot) < $size + (NOT is_labelled)::INTEGER
 ),
 counted AS (
     SELECT *, count(*) OVER (PARTITION BY cell) AS taken, md5_number_lower(lot::TEXT) / 2 ** 64 AS jitter FROM drawn

@@ -1,0 +1,199 @@
+"""`sample` and `estimate` on the airline tweets, whose labels are hidden and handed back only for drawn tweets.
+
+python benchmarks/estimates.py DATA_FOLDER [coverage] [lexica] [designs] [built] [learn] [million]
+"""
+
+import datetime
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from common import data_folder, distinct_tweets, row, wanted
+
+import lexdb
+from lexdb.api.sampling import draw
+from lexdb.classify.lexicon import Lexicon, Scorer
+from lexdb.evaluate.estimates import estimates
+from lexdb.model.classes import LABELS
+from lexdb.model.snapshot import Snapshot
+from lexdb.store.connection import Session
+
+DRAWS = int(os.environ.get("DRAWS", "200"))
+GROUPS = ["airline", "day"]
+
+
+class Trial:
+    """A store of tweets with no labels, and a coder who knows them."""
+
+    def __init__(self, tweets: pl.DataFrame, path: Path) -> None:
+        self.db = lexdb.connect(path, threads=1)
+        self.db.ingest(tweets, corpus="airline", no_labels=True)
+        self.truth = self.db.sql(
+            "SELECT tweet_id, extra->>'airline_sentiment' AS label, extra->>'airline' AS airline, "
+            "strftime(created_at, '%Y-%m-%d') AS day FROM tweets"
+        )
+        assert self.truth["label"].is_in(LABELS).all()
+
+    def start(self, session: Session) -> None:
+        session.sql.connection.execute(
+            "DELETE FROM samples; DELETE FROM sample_frames; UPDATE tweets SET label = NULL WHERE label IS NOT NULL"
+        )
+
+    def code(self, session: Session, rows: pl.DataFrame) -> None:
+        session.sql.connection.register("coded", self.truth.join(rows, "tweet_id", "semi").to_arrow())
+        session.sql.connection.execute(
+            "UPDATE tweets SET label = coded.label FROM coded WHERE tweets.tweet_id = coded.tweet_id"
+        )
+
+    def sample(self, session: Session, seed: int, size: int = 300, purpose: str = "estimate", **options: str) -> None:
+        self.code(session, draw(session, "airline", size, purpose, self.db.load(), random_state=seed, **options))
+
+    def judge(self, session: Session, scorer: Scorer) -> pl.DataFrame:
+        """Each interval beside the true share, and beside Wald's interval from the same labels alone."""
+        found, parts = estimates(session, ["airline"], scorer, self.db.limits, GROUPS), []
+        for by in ([], *([it] for it in GROUPS)):
+            true = self.truth.group_by(*by, "label").len("true")
+            rows = found.shares(session.sql, by).join(true, [*by, "label"], "left")
+            group = pl.col(*by) if by else pl.lit("")
+            true_share = pl.col("true").fill_null(0) / pl.col("tweets")
+            variance = true_share * (1 - true_share) * (1 / pl.col("labelled") - 1 / pl.col("tweets"))
+            parts.append(
+                rows.select(
+                    "label",
+                    by=pl.lit("".join(by)),
+                    group=group,
+                    covers=true_share.is_between(pl.col("low") - 1e-9, pl.col("high") + 1e-9),
+                    error=pl.col("share") - true_share,
+                    width=pl.col("high") - pl.col("low"),
+                    alone=2 * 1.96 * variance.sqrt(),
+                )
+            )
+        return pl.concat(parts)
+
+    def repeat(self, name: str, draws: int, design: Callable[[Session, int], None], scorer: Scorer | None) -> None:
+        """With no `scorer`, a lexicon is built from each draw's labels."""
+        results = []
+        for seed in range(draws):
+            with self.db.store.writing() as session:
+                self.start(session)
+                design(session, seed)
+                if scorer is not None:
+                    results.append(self.judge(session, scorer))
+            if scorer is None:
+                built = self.db.build("built", "airline")
+                with self.db.store.reading() as session:
+                    results.append(self.judge(session, built))
+                self.db.drop("built")
+        summarise(name, draws, pl.concat(results))
+
+
+def summarise(name: str, draws: int, results: pl.DataFrame) -> None:
+    overall = results.filter(by="")
+    covers = dict(results.group_by("by").agg(pl.col("covers").mean()).rows())
+    worst = results.filter(pl.col("by") != "").group_by("by", "group").agg(pl.col("covers").mean())["covers"].min()
+    width, alone = overall.select(pl.col("width", "alone").mean()).row(0)
+    row(name, f"{draws:,}", covers[""], covers["airline"], covers["day"], worst, width / 2, width / alone)
+    for label, it in overall.sort("label").group_by("label", maintain_order=True):
+        covered, error, width, alone = it.select(pl.col("covers", "error", "width", "alone").mean()).row(0)
+        print(f"  {label[0]}: covers {covered:.3f}, bias {error:+.4f}, width {width / alone:.3f}", file=sys.stderr)
+
+
+def useless_lexicon(trial: Trial) -> Lexicon:
+    """The built-in's values, dealt out to its terms at random."""
+    en = trial.db.lexicon("en").snapshot
+    entries = en.entries.select("term", pl.col("value", "subjectivity").shuffle(0))
+    return Lexicon(Snapshot(entries, en.language, en.rules).described(created_at="2000-01-01T00:00:00"))
+
+
+def coverage(trial: Trial) -> None:
+    def extended(session: Session, seed: int) -> None:
+        trial.sample(session, seed, 150, by="airline")
+        trial.sample(session, seed, 500, "learn")
+        rows = draw(session, "airline", 600, "estimate", trial.db.load(), by="day", random_state=seed)
+        trial.code(session, rows.head(150))
+
+    def late(session: Session, seed: int) -> None:
+        move = session.sql.connection.execute
+        move("UPDATE tweets SET corpus = 'later' WHERE created_at >= '2015-02-22'")
+        trial.sample(session, seed, 200)
+        move("UPDATE tweets SET corpus = 'airline' WHERE corpus = 'later'")
+        trial.sample(session, seed, 100)
+
+    row(
+        "Labels and lexicon", "Draws", "Overall", "By airline", "By day", "Worst group", "Half-width", "Of labels alone"
+    )
+    en = trial.db.lexicon("en")
+    if wanted("coverage"):
+        trial.repeat("300, `en`", 5 * DRAWS, trial.sample, en)
+    if wanted("built"):
+        trial.repeat("300, built from them", DRAWS, trial.sample, None)
+    if wanted("lexica"):
+        trial.repeat("300, `vader`", DRAWS, trial.sample, trial.db.lexicon("vader"))
+        trial.repeat("300, random values", DRAWS, trial.sample, useless_lexicon(trial))
+    if wanted("designs"):
+        trial.repeat("30, `en`", DRAWS, lambda session, seed: trial.sample(session, seed, 30), en)
+        trial.repeat("150 by airline, 500 for learning, the first 150 of 600 by day", DRAWS, extended, en)
+        trial.repeat("200, then three more days' tweets, then 100", DRAWS, late, en)
+
+
+def learning(train: pl.DataFrame, test: pl.DataFrame, folder: Path, repeats: int = 20) -> None:
+    """Each repeat draws from another 7,000 of the training tweets: a draw for learning has no luck of its own."""
+    figures = []
+    for seed in range(repeats):
+        trial = Trial(train.sample(7000, seed=seed), folder / f"learn-{seed}.duckdb")
+        trial.db.ingest(test, corpus="test")
+        for purpose in ("estimate", "learn"):
+            with trial.db.store.writing() as session:
+                session.sql.connection.execute(
+                    "DELETE FROM samples; UPDATE tweets SET label = NULL WHERE corpus = 'airline'"
+                )
+                trial.sample(session, seed, 500, purpose)
+            measured = trial.db.evaluate("test", lexicon=trial.db.build(purpose, "airline"))
+            figures.append(measured.select("f1_weighted", "f1_macro").row(0))
+    random, chosen = np.array(figures[::2]), np.array(figures[1::2])
+    row("F1 on the test file", "500 at random", "500 for learning", "Gain", "Its standard error", "Wins")
+    for name, plain, better in zip(("Weighted", "Macro"), random.T, chosen.T, strict=True):
+        gain = better - plain
+        error = float(gain.std(ddof=1) / repeats**0.5)
+        row(name, plain.mean(), better.mean(), gain.mean(), error, f"{(gain > 0).sum()} of {repeats}")
+
+
+def million(data: Path, folder: Path) -> None:
+    """Distinct real texts, spread over 90 days. The labels are vader's verdicts, which does not change the time."""
+    texts, start = distinct_tweets(data, "en", 1_000_000), datetime.datetime(2024, 1, 1)
+    times = pl.datetime_range(start, start + datetime.timedelta(days=90), "7s776ms", eager=True)[: len(texts)]
+    db = lexdb.connect(folder / "million.duckdb")
+    db.ingest(pl.DataFrame({"text": texts, "created_at": times}), corpus="million", lang="en")
+
+    def timed(*arguments: str) -> None:
+        before, began = os.times(), time.perf_counter()
+        command = [sys.executable, "-m", "lexdb", *arguments, "--corpus", "million", "--db", str(db.path)]
+        subprocess.run(command, check=True, capture_output=True)
+        cpu = sum(os.times()[2:4]) - sum(before[2:4])
+        row(" ".join(arguments[:5]), f"{len(texts):,}", f"{time.perf_counter() - began:.1f} s", f"{cpu:.1f} s")
+
+    row("Command", "Tweets", "Wall time", "CPU time")
+    timed("sample", "--size", "1000", "--by", "day", "-o", str(folder / "sample.parquet"))
+    rows = pl.read_parquet(folder / "sample.parquet")
+    verdicts = db.lexicon("vader").score(rows["text"])["sentiment_label"].fill_null("neutral")
+    db.label(rows.with_columns(label=verdicts), corpus="million")
+    timed("estimate", "--by", "day")
+    timed("sample", "--size", "500", "--for", "learn")
+
+
+if __name__ == "__main__":
+    data = data_folder()
+    train, test = (pl.read_csv(data / "airline" / f"{it}.csv", infer_schema=False) for it in ("train", "test"))
+    with tempfile.TemporaryDirectory() as scratch:
+        if any(map(wanted, ("coverage", "built", "lexica", "designs"))):
+            coverage(Trial(pl.concat([train, test]), Path(scratch, "airline.duckdb")))
+        if wanted("learn"):
+            learning(train, test, Path(scratch))
+        if wanted("million"):
+            million(data, Path(scratch))

@@ -1,5 +1,7 @@
 """`sample`."""
 
+from pathlib import Path
+
 import polars as pl
 
 from lexdb.api.arguments import output_path
@@ -9,6 +11,9 @@ from lexdb.classify.scorer import Scorer
 from lexdb.errors import LexdbError, quoted
 from lexdb.formats.output.paths import PathLike
 from lexdb.formats.output.writers import output_format, write_frames
+from lexdb.formats.posts.label_file import read_label_file
+from lexdb.formats.reading import ReadOptions
+from lexdb.formats.sources import Source
 from lexdb.learn.choosing import POOL, most_instructive
 from lexdb.progress import log
 from lexdb.store.connection import Session
@@ -40,6 +45,8 @@ def sample(
     scorer = db.load(lexicon)
     db.store.require()
     with db.store.writing() as session:
+        if path and path.is_file():
+            _refuse_to_lose_labels(session, corpus, path)
         rows = draw(session, corpus, size, for_, scorer, by=by, random_state=random_state)
         if kind:  # before the commit, so that there is no draw without its file
             write_frames([rows], path, kind, verbatim)
@@ -48,6 +55,16 @@ def sample(
         f"{len(rows):,}",
     )
     return rows
+
+
+def _refuse_to_lose_labels(session: Session, corpus: str, path: Path) -> None:
+    """The last draw's file is likely to have the same name, and may be half done."""
+    try:
+        file = read_label_file(Source(path), ReadOptions(), model_labelled=True)
+    except LexdbError:
+        return
+    if file.faults or (len(file.rows) and session.sql.frame("sample/unsaved", given=file.rows, corpus=corpus).item()):
+        raise LexdbError(f"{path} has labels that are not in the store. Hand it to `lexdb label`, or choose another -o")
 
 
 def draw(

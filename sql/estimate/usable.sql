@@ -9,11 +9,16 @@ WITH drawn AS (
     FROM samples JOIN tweets USING (corpus, tweet_id)
     WHERE list_contains($corpora, corpus) AND purpose = 'estimate'
     WINDOW its_draw AS (PARTITION BY corpus, draw)
+),
+taught AS (
+    SELECT text_key FROM samples JOIN tweets USING (corpus, tweet_id)
+    WHERE list_contains($corpora, corpus) AND purpose = 'learn' AND label IS NOT NULL
 )
 SELECT
     corpus, tweet_id, text_key, label,
     is_reached IS NOT true AS is_assumed,
-    is_assumed OR NOT met_before AS may_be_learned
+    -- A lexicon may know a label that would have been there without the draw: it knows those of undrawn tweets as well.
+    is_assumed OR NOT (met_before OR text_key IN (SELECT text_key FROM taught)) AS may_be_learned
 FROM tweets LEFT JOIN drawn USING (corpus, tweet_id)
 WHERE list_contains($corpora, corpus) AND label IS NOT NULL AND noise IS DISTINCT FROM 'empty'
     AND (is_reached OR $assume_random)

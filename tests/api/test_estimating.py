@@ -1,0 +1,231 @@
+"""Shares and their intervals, on corpora whose truth is known."""
+
+import datetime
+import logging
+import os
+import re
+
+import polars as pl
+import pytest
+import stores
+import surveys
+from surveys import code, negative, posts, true_share, tweets_where
+
+from lexdb import LexdbError
+from lexdb.evaluate.estimates import estimates
+from lexdb.store.schema import samples
+
+
+@pytest.fixture(autouse=True)
+def notes(caplog):
+    caplog.set_level(logging.INFO, "lexdb")
+
+
+def width(row):
+    return row["high"] - row["low"]
+
+
+def weights(db, **options):
+    """For each brand, how many tweets each usable label stands for."""
+    with db.store.reading() as session:
+        tallies = estimates(session, ["c"], db.load(), db.limits, ["brand"], **options).tallies
+    used = tallies.filter("is_used").select(pl.col("groups").list.first(), (1 / pl.col("chance")).round(6))
+    return sorted(used.unique().rows())
+
+
+def test_without_a_random_sample_there_is_only_the_count(db, caplog):
+    rows = surveys.ingest(db)
+    code(db, tweets_where(db, "(extra->>'hidden') = 'positive'"))
+    code(db, db.sample("c", 30, for_="learn"))
+    code(db, db.sample("c", 30), coder="gpt", model_labelled=True)
+    found = db.estimate("c")
+    assert found.columns == ["label", "tweets", "labelled", "counted", "share", "low", "high"]
+    assert found.select("tweets", "labelled", "share", "low", "high").unique().rows() == [(1200, 0, None, None, None)]
+    assert negative(found)["counted"] == (db.load().score(rows["text"])["sentiment_label"] == "negative").mean()
+    assert "`lexdb sample --corpus c --size 300" in caplog.text
+    assert "--assume-random" in caplog.text
+    assert "30 drawn tweets have no label" in caplog.text
+
+
+@pytest.mark.parametrize("lexicon", [None, "en@1", "vader", "ar"])
+def test_a_stratified_sample_is_weighted_with_any_lexicon(db, lexicon):
+    rows = surveys.ingest(db)
+    code(db, db.sample("c", 400, by="brand"))
+    found = db.estimate("c", lexicon=lexicon)
+    assert weights(db) == [("big", 3.6), ("small", 1.2)]
+    assert negative(found)["low"] < true_share(rows) < negative(found)["high"]
+    assert negative(found)["low"] > db.sql("SELECT avg((label = 'negative')::INT) FROM tweets").item()
+    assert found["share"].sum() == pytest.approx(1)
+
+
+def test_a_good_lexicon_narrows_the_interval_and_a_useless_one_hardly_widens_it(db):
+    truth = true_share(surveys.ingest(db))
+    useless = stores.lexicon(db, dict(zip(surveys.FILLER, range(-15, 15), strict=True)))
+    code(db, db.sample("c", 200))
+    alone = 2 * 1.96 * (truth * (1 - truth) * (1 / 200 - 1 / 1200)) ** 0.5
+    assert width(negative(db.estimate("c"))) < 0.88 * alone
+    assert 0.92 * alone < width(negative(db.estimate("c", lexicon=useless))) < 1.08 * alone
+
+
+def test_draws_with_other_strata_and_missing_labels_add_up_to_one_chance(db):
+    surveys.ingest(db)
+    code(db, db.sample("c", 80, by="brand")[:40])
+    code(db, db.sample("c", 112))
+    db.sample("c", 100, by="day")
+    big, small = (first / 2 + (1 - first) * 112 / 1120 for first in (60 / 1080, 20 / 120))
+    assert weights(db) == [("big", round(1 / big, 6)), ("small", round(1 / small, 6))]
+
+
+def test_chosen_labels_do_not_crowd_a_draw_that_is_partly_labelled(db):
+    rows = surveys.ingest(db, posts(3000))
+    code(db, tweets_where(db, "(extra->>'hidden') <> 'negative'"))
+    code(db, db.sample("c", 1000)[:100])
+    found = negative(db.estimate("c"))
+    assert 110 < found["labelled"] < 170
+    assert found["low"] <= true_share(rows) <= found["high"]
+    assert found["low"] > 0.6
+
+
+def test_tweets_that_came_after_the_draw_may_be_of_any_class_until_they_are_drawn(db, caplog):
+    rows = surveys.ingest(db)
+    code(db, db.sample("c", 200))
+    before = negative(db.estimate("c"))
+    late = surveys.ingest(db, posts(first=1200, day=4).with_columns(hidden=pl.lit("positive")), file="late.csv")
+    after = negative(db.estimate("c"))
+    assert (after["low"], after["high"]) == pytest.approx((before["low"] / 2, before["high"] / 2 + 0.5))
+    assert "1,200 of 2,400 tweets had no chance" in caplog.text
+    assert [negative(db.estimate("c", by="day"), day="2024-01-05")[it] for it in ("low", "high")] == [0, 1]
+    code(db, db.sample("c", 200))
+    after = negative(db.estimate("c"))
+    assert after["high"] - 0.1 < after["low"] < true_share(pl.concat([rows, late])) < after["high"]
+
+
+def test_a_fully_labelled_group_has_its_true_share_and_no_width(db):
+    rows = surveys.ingest(db)
+    code(db, tweets_where(db, "(extra->>'brand') = 'small'"))
+    for _ in range(2):
+        small = negative(db.estimate("c", by="brand"), brand="small")
+        assert small["low"] == small["share"] == small["high"] == pytest.approx(true_share(rows.filter(brand="small")))
+        assert small["labelled"] == 120
+        code(db, db.sample("c", 100))
+
+
+def test_small_and_unanimous_groups_get_wide_intervals_inside_0_and_1(db):
+    rows = posts(600).with_columns(brand=pl.int_range(600) // 100, hidden=pl.lit("negative"))
+    surveys.ingest(db, rows)
+    labels = [0, 1, 2, 10, 50, 99]
+    code(db, pl.concat(tweets_where(db, f"(extra->>'brand') = '{at}'")[:count] for at, count in enumerate(labels)))
+    found = db.estimate("c", by="brand", assume_random=True)
+    assert (
+        found.select((pl.col("low") >= 0) & pl.col("share").is_between("low", "high") & (pl.col("high") <= 1))
+        .min()
+        .item()
+    )
+    assert found.group_by("brand").agg(pl.col("share").sum())["share"].to_list() == pytest.approx([1] * 6)
+    found = found.filter(label="negative")
+    assert found["labelled"].to_list() == labels
+    assert found["high"].to_list() == [1] * 6
+    exact = [0, 0.025, 0.158, 0.692, 0.95, 0.99]  # Clopper and Pearson's; the last two for a finite group
+    assert all(bound - 0.13 <= low <= bound + 0.005 for low, bound in zip(found["low"], exact, strict=True))
+
+
+def test_the_labels_that_would_halve_the_interval_do(db, caplog):
+    surveys.ingest(db, posts(3000))
+    code(db, db.sample("c", 200))
+    before = width(negative(db.estimate("c")))
+    more = int(re.search(r"About (\d+) more", caplog.text)[1])
+    assert more == 467
+    code(db, db.sample("c", more))
+    assert width(negative(db.estimate("c"))) == pytest.approx(before / 2, rel=0.15)
+
+
+def test_a_lexicon_that_saw_the_labels_does_not_vouch_for_itself(db, caplog):
+    surveys.ingest(db)
+    code(db, db.sample("c", 150))
+    with db.store.writing() as session:
+        session.core.execute(samples.update().values(created_at=datetime.datetime(2020, 1, 1)))
+    fair = db.estimate("c").drop("counted")
+    db.build("fitted", "c", set={"penalty": 0.001, "min_frequency": 1})
+    db.tune("en@1", "c", name="tuned")
+    db.edit("fitted", name="edited", term={"zzaa": 1})
+    db.export("fitted", "fitted.csv")
+    db.import_("fitted.csv", "returned")
+    stores.lexicon(db, dict(db.lexicon("fitted").entries["term", "value"].rows()), "retyped")
+    db.drop("fitted")
+    for name in ("edited", "returned", "retyped"):
+        caplog.clear()
+        found = db.estimate("c", lexicon=name)
+        assert found.drop("counted").equals(fair), name
+        assert "may have learned from these labels" in caplog.text
+    assert db.estimate("c", lexicon="tuned").drop("counted").equals(db.estimate("c", lexicon="en@1").drop("counted"))
+
+
+def test_a_lexicon_that_learned_from_other_labels_is_used(db, caplog):
+    renamed = pl.col("text").str.replace_many(surveys.SEEDED["negative"], ["soggy"])
+    surveys.ingest(db, pl.concat([posts(600), posts(600).with_columns(id=pl.col("id") + "0")]).with_columns(renamed))
+    code(db, db.sample("c", 150, for_="learn"))
+    db.build("mine", "c")
+    code(db, db.sample("c", 200))
+    assert width(negative(db.estimate("c", lexicon="mine"))) < width(negative(db.estimate("c")))
+    assert "may have learned" not in caplog.text
+
+
+def test_assumed_labels_are_one_more_draw_and_the_strata_keep_their_weights(db):
+    surveys.ingest(db)
+    sample = db.sample("c", 80, by="brand")
+    code(db, sample)
+    code(db, tweets_where(db, "true").join(sample, "tweet_id", "anti").sample(112, seed=0))
+    big, small = (0.1 + 0.9 * first for first in (60 / 1080, 20 / 120))
+    assert weights(db, assume_random=True) == [("big", round(1 / big, 6)), ("small", round(1 / small, 6))]
+
+
+def test_retweets_and_unreadable_tweets_count_and_empty_ones_do_not(db, caplog):
+    texts = ["RT @a: I love it"] * 100 + ["c'est nul"] * 100 + [" "] * 50
+    hidden = ["positive"] * 100 + ["negative"] * 150
+    surveys.ingest(db, pl.DataFrame({"text": texts, "lang": ["en"] * 100 + ["fr"] * 150, "hidden": hidden}))
+    code(db, db.sample("c", 60))
+    found = negative(db.estimate("c", lexicon="en"))
+    assert (found["tweets"], found["counted"]) == (200, 0)
+    assert found["low"] < 0.5 < found["high"]
+    assert "50 tweets have no text" in caplog.text
+    assert "cannot read 100 tweets" in caplog.text
+
+
+def test_each_of_several_corpora_has_its_own_weights(db):
+    surveys.ingest(db, posts(900).with_columns(hidden=pl.lit("negative")))
+    surveys.ingest(db, posts(100, 1).with_columns(hidden=pl.lit("positive")), "d", "d.csv")
+    for corpus in "cd":
+        code(db, db.sample(corpus, 50), corpus)
+    assert negative(db.estimate(["c", "d"]))["share"] == pytest.approx(0.9, abs=0.02)
+    assert db.estimate(["c", "d"], by="corpus")["tweets"].to_list() == [900] * 3 + [100] * 3
+
+
+def test_groups_are_periods_or_the_files_columns(db):
+    times = ["2024-01-31T23:30:00-01:00", "2024-01-28T10:00:00Z", None]
+    stores.corpus(db, text=["good"] * 3, created_at=times, share=["10", "9", ""], user=[{"place": "x"}] * 3)
+
+    def groups(by, corpus="c"):
+        return db.estimate(corpus, by=by).to_series()[::3].to_list()
+
+    assert groups("hour") == ["2024-01-28 10:00", "2024-02-01 00:00", None]
+    assert groups("day") == ["2024-01-28", "2024-02-01", None]
+    assert groups("week") == ["2024-01-22", "2024-01-29", None]
+    assert groups("month") == ["2024-01", "2024-02", None]
+    assert groups("user.place") == ["x"]
+    assert groups("share") == ["9", "10", None]
+    assert db.estimate("c", by="share").columns[0] == "share_group"
+    stores.corpus(db, "own", text=["good"] * 3, created_at=times, week=["first", "first", None])
+    assert groups("week", "own") == ["first", None]
+    stores.corpus(db, "timeless", text=["good"], label=["positive"])
+    for by, message in {"day": "no tweet has a time", "label": "what is being estimated"}.items():
+        with pytest.raises(LexdbError, match=message):
+            db.estimate("timeless", by=by)
+
+
+def test_the_store_is_only_read(db):
+    surveys.ingest(db, posts(200))
+    code(db, db.sample("c", 50))
+    before = db.path.read_bytes(), os.listdir()  # noqa: PTH208
+    with db.store.reading():  # a writer would be locked out
+        assert db.estimate("c", by="day")["share"].null_count() == 0
+    assert (db.path.read_bytes(), os.listdir()) == before  # noqa: PTH208

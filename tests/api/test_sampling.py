@@ -1,0 +1,168 @@
+"""Draws: who is in them, what is recorded, and the file that a coder gets."""
+
+from pathlib import Path
+
+import openpyxl
+import polars as pl
+import pytest
+import stores
+import surveys
+from surveys import code, posts
+
+import lexdb
+from lexdb import LexdbError
+
+
+def drawn(db):
+    return db.sql("SELECT samples.*, id FROM samples JOIN tweets USING (corpus, tweet_id) ORDER BY draw, position")
+
+
+@pytest.mark.parametrize("options", [{}, {"by": "brand"}, {"for_": "learn"}], ids=str)
+def test_a_draw_depends_on_the_random_state_and_not_on_row_order_or_threads(options):
+    def ids(name, rows, threads, **state):
+        db = lexdb.connect(name, threads=threads)
+        surveys.ingest(db, rows)
+        return [db.sample("c", 40, **options, **state)["id"].to_list() for _ in range(2)]
+
+    first, second = ids("a.duckdb", posts(), 1)
+    assert len({*first, *second}) == 80
+    assert ids("b.duckdb", posts().sample(fraction=1, shuffle=True, seed=1), 2) == [first, second]
+    if "for_" not in options:
+        assert len(set(first) & set(ids("c.duckdb", posts(), 1, random_state=1)[0])) < 10
+
+
+def test_strata_share_a_draw_by_square_roots_and_every_part_of_the_file(db):
+    surveys.ingest(db)
+    db.sample("c", 80, by="brand")
+    rows = drawn(db)
+    assert sorted(rows.group_by("stratum", "chance").len().rows()) == [("big", 60 / 1080, 60), ("small", 20 / 120, 20)]
+    assert [(rows["stratum"][:part] == "small").sum() for part in (20, 40)] == [5, 10]
+
+
+def test_a_second_draw_has_its_chance_among_the_rest_and_late_tweets_catch_up(db):
+    surveys.ingest(db, posts(1000))
+    code(db, db.sample("c", 100))
+    surveys.ingest(db, posts(500, first=1000), file="late.csv")
+    late = db.sample("c", 80)["id"] > str(1742000000000001000)
+    assert late.sum() == 60  # 120 of 1,000 and 60 of 500
+    assert sorted(drawn(db).filter(draw=2)["chance"].unique()) == [20 / 900, 60 / 500]
+
+
+def test_labelled_tweets_are_drawn_but_not_asked_for_and_empty_ones_are_not_drawn(db):
+    surveys.ingest(db, posts(200).with_columns(text=pl.when(pl.int_range(200) >= 20).then("text")))
+    code(db, surveys.tweets_where(db, "tweet_id % 2 = 0 AND text IS NOT NULL"))
+    rows = db.sample("c", 50)
+    assert rows.columns == ["tweet_id", "id", "text", "label"]
+    assert (len(rows), rows["label"].null_count(), rows["text"].null_count()) == (50, 50, 0)
+    assert (rows["tweet_id"] % 2 == 1).all()
+    assert 30 < drawn(db)["met_before"].sum() == len(drawn(db)) - 50
+    assert len(db.sample("c", 10**30)) == 40
+    with pytest.raises(LexdbError, match=r"nothing to draw.* 90 that were drawn already"):
+        db.sample("c", 1)
+
+
+def test_a_workbook_keeps_ids_and_texts_as_text_and_comes_back(db):
+    texts = ["=1+1", "@a(b) good", "-5", "12/1", "good"]
+    stores.corpus(db, id=[str(1742000000000000001 + it) for it in range(5)], text=texts)
+    rows = db.sample("c", 5, output="s.xlsx")
+    book = openpyxl.load_workbook("s.xlsx")
+    cells = list(book.active.iter_rows(min_row=2, max_col=4))
+    assert [[it.value for it in row] for row in cells] == [list(it) for it in rows.rows()]
+    assert {it.data_type for row in cells for it in row[1:3]} == {"s"}
+    cells[0][3].value = "negative"
+    book.save("s.xlsx")
+    db.label("s.xlsx", corpus="c")
+    assert db.sql("SELECT id FROM tweets WHERE label = 'negative'").item() == rows["id"][0]
+
+
+def test_a_draw_whose_file_cannot_be_written_is_not_recorded(db):
+    stores.corpus(db, text=["good " * 10_000])
+    with pytest.raises(LexdbError, match="Excel holds at most"):
+        db.sample("c", 1, output="s.xlsx")
+    assert db.sql("SELECT (SELECT count(*) FROM samples) + (SELECT count(*) FROM sample_frames)").item() == 0
+    assert not Path("s.xlsx").exists()
+
+
+def test_a_coders_unsaved_labels_are_not_overwritten(db):
+    surveys.ingest(db)
+    db.sample("c", 5, output="s.csv")
+    db.sample("c", 5, output="s.csv").with_columns(label=pl.lit("neutral")).write_csv("s.csv")
+    with pytest.raises(LexdbError, match="labels that are not in the store"):
+        db.sample("c", 5, output="s.csv")
+    db.label("s.csv", corpus="c")
+    db.sample("c", 5, output="s.csv")
+    assert drawn(db)["draw"].max() == 3
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"size": 0}, "--size must be 1 or more"),
+        ({"for_": "fun"}, "--for must be estimate or learn"),
+        ({"random_state": -1}, "--random-state must be"),
+        ({"by": "bran"}, "no tweet has a column 'bran'. Choose from 'brand'"),
+        ({"by": "hour"}, "makes 24 groups"),
+        ({"corpus": "d"}, "no corpus 'd'"),
+        ({"lexicon": "nope"}, "no lexicon 'nope'"),
+    ],
+)
+def test_mistakes_are_named(db, options, message):
+    surveys.ingest(db, posts(100))
+    with pytest.raises(LexdbError, match=message):
+        db.sample(**{"corpus": "c", "size": 10} | options)
+
+
+def test_draws_follow_replaced_tweets_and_go_with_their_corpus(db):
+    rows = surveys.ingest(db)
+    code(db, db.sample("c", 80, by="brand"))
+    before, estimated = drawn(db), db.estimate("c")
+    surveys.ingest(db, rows.reverse().with_columns(brand=pl.lit("renamed")), replace=True)
+    assert drawn(db).drop("tweet_id").equals(before.drop("tweet_id"))
+    assert db.estimate("c").equals(estimated)
+    surveys.ingest(db, rows[:600], replace=True)
+    assert drawn(db)["id"].to_list() == [it for it in before["id"] if it in rows["id"][:600]]
+    assert db.sql("SELECT count(*) FROM sample_frames").item() == 600
+    db.drop(corpus="c")
+    assert db.sql("SELECT (SELECT count(*) FROM samples) + (SELECT count(*) FROM sample_frames)").item() == 0
+
+
+def test_copies_with_no_id_are_drawn_apart_and_keep_their_draws(db):
+    rows = pl.DataFrame({"text": ["good", "bad"] * 100, "hidden": ["positive", "negative"] * 100})
+    surveys.ingest(db, rows)
+    sample = db.sample("c", 40)
+    assert 10 < (sample["text"] == "good").sum() < 30
+    code(db, sample)
+    surveys.ingest(db, rows.sort("text"), replace=True)
+    assert db.estimate("c")["labelled"].to_list() == [40] * 3
+
+
+def test_a_draw_for_learning_prefers_doubt_and_common_words_that_it_has_not_met(db):
+    clear = [f"I love it, wonderful and great {word}" for word in surveys.FILLER]
+    doubtful = [f"the {new} {word}" for new in ("zorp", "blick", "quax") for word in surveys.FILLER[:10]]
+    stores.corpus(db, text=[*clear, *doubtful, *doubtful, "هذا جميل جدا"])
+    rows = db.sample("c", 3, for_="learn")
+    assert {it.split()[1] for it in rows["text"]} == {"zorp", "blick", "quax"}
+    assert drawn(db).select("purpose", "chance").unique().rows() == [("learn", None)]
+    rest = db.sample("c", 100, for_="learn", lexicon="vader")
+    assert sorted([*rows["text"], *rest["text"]]) == sorted([*clear, *doubtful])
+    with pytest.raises(LexdbError, match="nothing to draw"):
+        db.sample("c", 1, for_="learn")
+
+
+def test_a_draw_for_learning_takes_from_each_group_and_leaves_the_random_sample_alone(db):
+    surveys.ingest(db, posts(300))
+    random = db.sample("c", 200)
+    rows = db.sample("c", 20, for_="learn", by="brand")
+    assert not set(rows["id"]) & set(random["id"])
+    assert (drawn(db).filter(draw=2)["stratum"] == "small").sum() >= 4
+
+
+def test_the_commands_run_from_draw_to_estimate(db, cli):
+    surveys.ingest(db, posts(200))
+    assert "lexdb sample --corpus c --size" in cli("estimate", "--corpus", "c").stderr
+    code(db, pl.read_csv(cli("sample", "--corpus", "c", "--size", 50, "--by", "day").stdout.encode()))
+    shown = cli("estimate", "--corpus", "c", "--by", "brand", "--by", "month")
+    assert shown.stdout.startswith(
+        "brand,month,label,tweets,labelled,counted,share,low,high\nbig,2024-01,negative,180,"
+    )
+    assert "more would halve" in shown.stderr

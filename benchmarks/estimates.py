@@ -76,20 +76,24 @@ class Trial:
             )
         return pl.concat(parts)
 
-    def repeat(self, name: str, draws: int, design: Callable[[Session, int], None], scorer: Scorer | None) -> None:
-        """With no `scorer`, a lexicon is built from each draw's labels."""
-        results = []
-        for seed in range(draws):
+    def repeat(
+        self, name: str, draws: int, design: Callable[[Session, int], None], scorer: Scorer | None, first_seed: int
+    ) -> None:
+        """With no `scorer`, a lexicon is built from each draw's labels. No two rows of the table share a seed."""
+        results, seeds = [], range(first_seed, first_seed + draws)
+        if scorer is not None:
+            with self.db.store.writing() as session:
+                for seed in seeds:
+                    self.start(session)
+                    design(session, seed)
+                    results.append(self.judge(session, scorer))
+        for seed in () if scorer else seeds:
             with self.db.store.writing() as session:
                 self.start(session)
                 design(session, seed)
-                if scorer is not None:
-                    results.append(self.judge(session, scorer))
-            if scorer is None:
-                built = self.db.build("built", "airline")
-                with self.db.store.reading() as session:
-                    results.append(self.judge(session, built))
-                self.db.drop("built")
+            built = self.db.build("built", "airline")
+            with self.db.store.reading() as session:
+                results.append(self.judge(session, built))
         summarise(name, draws, pl.concat(results))
 
 
@@ -130,16 +134,15 @@ def coverage(trial: Trial) -> None:
     )
     en = trial.db.lexicon("en")
     if wanted("coverage"):
-        trial.repeat("300, `en`", 5 * DRAWS, trial.sample, en)
+        trial.repeat("300, `en`", 5 * DRAWS, trial.sample, en, 0)
     if wanted("built"):
-        trial.repeat("300, built from them", DRAWS, trial.sample, None)
+        trial.repeat("300, built from them", DRAWS, trial.sample, None, 1000)
     if wanted("lexica"):
-        trial.repeat("300, `vader`", DRAWS, trial.sample, trial.db.lexicon("vader"))
-        trial.repeat("300, random values", DRAWS, trial.sample, useless_lexicon(trial))
+        trial.repeat("300, `vader`", DRAWS // 2, trial.sample, trial.db.lexicon("vader"), 2000)
+        trial.repeat("300, random values", DRAWS // 2, trial.sample, useless_lexicon(trial), 3000)
     if wanted("designs"):
-        trial.repeat("30, `en`", DRAWS, lambda session, seed: trial.sample(session, seed, 30), en)
-        trial.repeat("150 by airline, 500 for learning, the first 150 of 600 by day", DRAWS, extended, en)
-        trial.repeat("200, then three more days' tweets, then 100", DRAWS, late, en)
+        trial.repeat("150 by airline, 500 for learning, the first 150 of 600 by day", DRAWS, extended, en, 4000)
+        trial.repeat("200, then three more days' tweets, then 100", DRAWS, late, en, 5000)
 
 
 def learning(train: pl.DataFrame, test: pl.DataFrame, folder: Path, repeats: int = 20) -> None:

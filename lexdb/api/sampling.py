@@ -48,6 +48,10 @@ def sample(
         if path and path.is_file():
             _refuse_to_lose_labels(session, corpus, path)
         rows = draw(session, corpus, size, for_, scorer, by=by, random_state=random_state)
+        if rows.is_empty():
+            raise LexdbError(
+                "there is nothing to draw: the rest are near copies, or texts that the lexicon cannot read"
+            )
         if kind:  # before the commit, so that there is no draw without its file
             write_frames([rows], path, kind, verbatim)
     log.info(
@@ -100,7 +104,7 @@ def draw(
         draw_at_random(session, columns, min(size, available + 1), now=now(), **keys)
     else:
         pool = session.sql.frame("sample/pool", by=columns, most=max(POOL, min(size, available)), **keys)
-        chosen = most_instructive(session.sql, pool, scorer, min(size, available))
+        chosen = most_instructive(pool, scorer, min(size, available))
         constants = keys | {"purpose": purpose, "met_before": False, "created_at": now()}
         session.sql.append(samples.name, chosen.with_columns(**{name: pl.lit(it) for name, it in constants.items()}))
     rows = waiting_tweets(session, corpus, purpose, number)

@@ -1,15 +1,71 @@
 """Choosing the texts whose labels will teach a lexicon most."""
 
+import numpy as np
 import polars as pl
+from scipy import sparse
 
-from lexdb.classify.scorer import Scorer
-from lexdb.store.runner import Sql
+from lexdb.classify.classifier import row_numbers
+from lexdb.classify.lexicon import Scorer
+from lexdb.classify.results import PROBABILITY_SCHEMA
+from lexdb.errors import LexdbError
+from lexdb.text.jit import Array
+from lexdb.text.language import Language
+from lexdb.text.scanner import Scanner, Utf8
 
 POOL = 20_000
+SURE = 0.6  # the share of texts, from the surest on, that count for less the surer the lexicon is
+PRIOR_LABELS = 2  # what a word's first label adds is halved by this many more
+LENGTH_POWER = 0.25  # a long text's one label is spread over many words
 
 
-def most_instructive(sql: Sql, pool: pl.DataFrame, scorer: Scorer, size: int) -> pl.DataFrame:
-    """`tweet_id`, `stratum` and `position` of up to `size` rows of `pool`, which is in random order."""
-    scores = scorer.score_stored(pool, None)["sentiment_score"]
-    doubtful = pool.with_columns(doubt=scores.abs()).drop_nulls("doubt").sort("doubt", maintain_order=True)
-    return doubtful.head(size).select("tweet_id", "stratum").with_row_index("position", 1)
+def most_instructive(pool: pl.DataFrame, scorer: Scorer, size: int) -> pl.DataFrame:
+    """`tweet_id`, `stratum` and `position` of up to `size` rows of `pool`, whose strata take turns.
+
+    Each is the one with the most to tell: doubtful, likely of a rare class, and full of common words not yet chosen.
+    """
+    results = _results(pool, scorer)
+    readable = results["sentiment_score"].is_not_null()
+    pool, results, chosen = pool.filter(readable), results.filter(readable), list[int]()
+    if len(pool):
+        words = _words(pool["text"], scorer.lexicon_for(pool["text"][0]).snapshot.language)
+        worth = _promise(results) / (1 + words.sum(axis=1)) ** LENGTH_POWER
+        commonness, labels = np.log(words.sum(axis=0)), np.zeros(words.shape[1])
+        strata = pool["stratum"].rank("dense").fill_null(0).to_numpy()
+        turns = np.zeros(len(pool))
+        for _ in range(min(size, len(pool))):
+            gains = worth * (words @ (commonness / (PRIOR_LABELS + labels)))
+            best = int(np.where(turns == turns.min(), gains, -1).argmax())
+            chosen.append(best)
+            labels[words.indices[words.indptr[best] : words.indptr[best + 1]]] += 1
+            turns[strata == strata[best]] += 1
+            turns[best] = np.inf
+    return pool.select(pl.col("tweet_id", "stratum").gather(chosen)).with_row_index("position", 1)
+
+
+def _results(pool: pl.DataFrame, scorer: Scorer) -> pl.DataFrame:
+    try:
+        return scorer.score(pool["text"], marks=pool["lang"], probabilities=True)
+    except LexdbError:
+        plain = scorer.score(pool["text"], marks=pool["lang"])
+        return plain.with_columns(pl.lit(None, pl.Float64).alias(name) for name in PROBABILITY_SCHEMA)
+
+
+def _promise(results: pl.DataFrame) -> Array:
+    """Doubt times rarity. With no probabilities, doubt is a score near zero, and no class is rare."""
+    chances = pl.col(*PROBABILITY_SCHEMA)
+    two_likeliest = pl.concat_list(chances).list.sort(descending=True)
+    margin = (two_likeliest.list.get(0) - two_likeliest.list.get(1)).fill_null(pl.col("sentiment_score").abs())
+    doubt = (margin.rank(descending=True) / pl.len()).clip(upper_bound=SURE)
+    rarity = pl.mean_horizontal((chances / chances.mean()).fill_nan(0)).fill_null(1)
+    return results.select(doubt * rarity).to_series().to_numpy()
+
+
+def _words(texts: pl.Series, language: Language) -> sparse.csr_array:
+    """Texts by words, stop words aside: 1 where a text has the word."""
+    scanner = Scanner(language)
+    tokens = scanner.scan(Utf8.of(texts)).tokens
+    held = pl.DataFrame({"row": row_numbers(tokens.bounds), "key": tokens.keys}).unique(maintain_order=True)
+    stopwords = scanner.scan(Utf8.of_few([" ".join(language.stopwords)])).tokens.keys
+    held = held.filter(~np.isin(held["key"].to_numpy(), stopwords))
+    keys, columns = np.unique(held["key"].to_numpy(), return_inverse=True)
+    return sparse.csr_array((np.ones(len(held)), (held["row"].to_numpy(), columns)), shape=(len(texts), len(keys)))

@@ -97,8 +97,9 @@ answers AS (
         unknown + uncovered_unknown = 0 AS is_whole,
         is_whole OR (SELECT bool_or(is_used) FROM tallies) AS is_estimated,
         coalesce(p * covered, 0) + uncovered_known + uncovered_predicted AS likeliest,
-        greatest(low * covered, known) + uncovered_known AS fewest,
-        least(high * covered, known + unknown) + uncovered_known + uncovered_unknown AS most
+        -- Out to whole tweets, which matters where few are unlabelled.
+        greatest(floor(low * covered), known) + uncovered_known AS fewest,
+        least(ceil(high * covered), known + unknown) + uncovered_known + uncovered_unknown AS most
     FROM totals LEFT JOIN wilson USING (groups, class)
 )
 SELECT

@@ -1,20 +1,22 @@
--- The texts that a draw for learning chooses from: up to $most at random, of those that were never drawn or labelled.
--- One row for each group of near copies.
-WITH usable AS MATERIALIZED (
+-- The texts that a draw for learning chooses from: up to $most at random, as many from each stratum as it has room for.
+-- One row for each group of near copies of which none was ever drawn or labelled.
+WITH usable AS (
     SELECT
-        tweet_id, text_key, wording_key, id, created_at,
+        tweet_id, text_key, wording_key, id, created_at, groups[1] AS stratum,
         label IS NOT NULL OR tweet_id IN (SELECT tweet_id FROM samples WHERE corpus = $corpus) AS is_met
-    FROM tweets
-    WHERE corpus = $corpus AND noise IS DISTINCT FROM 'empty'
+    FROM grouped_tweets([$corpus], $by)
+    WHERE noise IS DISTINCT FROM 'empty'
 ),
-chosen AS (
+fresh AS (
     SELECT
-        arg_min(tweet_id, (text_key, id, created_at, tweet_id)) AS tweet_id,
-        md5_number_upper(concat_ws('|', $random_state, $draw, wording_key)) AS lot
+        unnest(min({text_key: text_key, id: id, created_at: created_at, stratum: stratum, tweet_id: tweet_id})),
+        md5_number(concat_ws('|', $random_state, $draw, wording_key)) AS lot
     FROM usable
     GROUP BY wording_key
     HAVING NOT bool_or(is_met)
-    ORDER BY lot
-    LIMIT $most
+),
+chosen AS (
+    FROM fresh ORDER BY row_number() OVER (PARTITION BY stratum ORDER BY lot), lot LIMIT $most
 )
-SELECT tweet_id, lang, language, text, groups[1] AS stratum FROM grouped_tweets([$corpus], $by) JOIN chosen USING (tweet_id) ORDER BY lot
+SELECT tweet_id, lang, language, text, stratum
+FROM tweets JOIN chosen USING (tweet_id) WHERE corpus = $corpus ORDER BY lot

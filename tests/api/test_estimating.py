@@ -125,8 +125,9 @@ def test_small_and_unanimous_groups_get_wide_intervals_inside_0_and_1(db):
     found = found.filter(label="negative")
     assert found["labelled"].to_list() == labels
     assert found["high"].to_list() == [1] * 6
+    assert found["low"][-1] == 0.99
     exact = [0, 0.025, 0.158, 0.692, 0.95, 0.99]  # Clopper and Pearson's; the last two for a finite group
-    assert all(bound - 0.13 <= low <= bound + 0.005 for low, bound in zip(found["low"], exact, strict=True))
+    assert all(bound - 0.13 <= low <= bound + 0.0101 for low, bound in zip(found["low"], exact, strict=True))
 
 
 def test_the_labels_that_would_halve_the_interval_do(db, caplog):

@@ -137,7 +137,7 @@ def test_copies_with_no_id_are_drawn_apart_and_keep_their_draws(db):
 
 
 def test_a_draw_for_learning_prefers_doubt_and_common_words_that_it_has_not_met(db):
-    clear = [f"I love it, wonderful and great {word}" for word in surveys.FILLER]
+    clear = [f"love wonderful great {word}" for word in surveys.FILLER]
     doubtful = [f"the {new} {word}" for new in ("zorp", "blick", "quax") for word in surveys.FILLER[:10]]
     stores.corpus(db, text=[*clear, *doubtful, *doubtful, "هذا جميل جدا"])
     rows = db.sample("c", 3, for_="learn")

@@ -6,6 +6,7 @@ import polars as pl
 
 from lexdb.api.arguments import output_path
 from lexdb.api.context import Context
+from lexdb.builtin import is_builtin, load_builtin
 from lexdb.classify.lexicon import Lexicon
 from lexdb.classify.scorer import Scorer
 from lexdb.errors import LexdbError, quoted
@@ -88,7 +89,7 @@ def draw(
         raise LexdbError("--size must be 1 or more")
     if not 0 <= random_state < 2**63:
         raise LexdbError("--random-state must be from 0 to 2^63 - 1")
-    describe_corpora(session, [corpus])
+    lang = describe_corpora(session, [corpus])[0]["lang"]
     columns = grouping(session, [corpus], [] if by is None else [by])
     if any(column["kind"] == "label" for column in columns):
         raise LexdbError("--by label cannot stratify tweets that have none yet; leave it out")
@@ -104,7 +105,8 @@ def draw(
         draw_at_random(session, columns, min(size, available + 1), now=now(), **keys)
     else:
         pool = session.sql.frame("sample/pool", by=columns, most=max(POOL, min(size, available)), **keys)
-        chosen = most_instructive(pool, scorer, min(size, available))
+        learner = scorer if isinstance(scorer, Lexicon) else load_builtin(lang) if is_builtin(lang) else None
+        chosen = most_instructive(pool, learner, lang, min(size, available))
         constants = keys | {"purpose": purpose, "met_before": False, "created_at": now()}
         session.sql.append(samples.name, chosen.with_columns(**{name: pl.lit(it) for name, it in constants.items()}))
     rows = waiting_tweets(session, corpus, purpose, number)

@@ -5,11 +5,11 @@ import polars as pl
 from scipy import sparse
 
 from lexdb.classify.classifier import row_numbers
-from lexdb.classify.lexicon import Scorer
+from lexdb.classify.lexicon import Lexicon
 from lexdb.classify.results import PROBABILITY_SCHEMA
-from lexdb.errors import LexdbError
+from lexdb.classify.scoring import read
 from lexdb.text.jit import Array
-from lexdb.text.language import Language
+from lexdb.text.language import Language, load_language
 from lexdb.text.scanner import Scanner, Utf8
 
 POOL = 20_000
@@ -18,17 +18,18 @@ PRIOR_LABELS = 2  # what a word's first label adds is halved by this many more
 LENGTH_POWER = 0.25  # a long text's one label is spread over many words
 
 
-def most_instructive(pool: pl.DataFrame, scorer: Scorer, size: int) -> pl.DataFrame:
+def most_instructive(pool: pl.DataFrame, lexicon: Lexicon | None, lang: str, size: int) -> pl.DataFrame:
     """`tweet_id`, `stratum` and `position` of up to `size` rows of `pool`, whose strata take turns.
 
     Each is the one with the most to tell: doubtful, likely of a rare class, and full of common words not yet chosen.
     """
-    results = _results(pool, scorer)
-    readable = results["sentiment_score"].is_not_null()
-    pool, results, chosen = pool.filter(readable), results.filter(readable), list[int]()
+    promise, chosen = np.ones(len(pool)), list[int]()
+    if lexicon is not None and len(pool):
+        sums = read(lexicon.classifier, pool["text"], lexicon.stored_marks(pool)).sums
+        pool, promise = pool.filter(sums.readable), _promise(lexicon.results(sums, True).filter(sums.readable))
     if len(pool):
-        words = _words(pool["text"], scorer.lexicon_for(pool["text"][0]).snapshot.language)
-        worth = _promise(results) / (1 + words.sum(axis=1)) ** LENGTH_POWER
+        words = _words(pool["text"], load_language(lang) if lexicon is None else lexicon.snapshot.language)
+        worth = promise / (1 + words.sum(axis=1)) ** LENGTH_POWER
         commonness, labels = np.log(words.sum(axis=0)), np.zeros(words.shape[1])
         strata = pool["stratum"].rank("dense").fill_null(0).to_numpy()
         turns = np.zeros(len(pool))
@@ -40,14 +41,6 @@ def most_instructive(pool: pl.DataFrame, scorer: Scorer, size: int) -> pl.DataFr
             turns[strata == strata[best]] += 1
             turns[best] = np.inf
     return pool.select(pl.col("tweet_id", "stratum").gather(chosen)).with_row_index("position", 1)
-
-
-def _results(pool: pl.DataFrame, scorer: Scorer) -> pl.DataFrame:
-    try:
-        return scorer.score(pool["text"], marks=pool["lang"], probabilities=True)
-    except LexdbError:
-        plain = scorer.score(pool["text"], marks=pool["lang"])
-        return plain.with_columns(pl.lit(None, pl.Float64).alias(name) for name in PROBABILITY_SCHEMA)
 
 
 def _promise(results: pl.DataFrame) -> Array:

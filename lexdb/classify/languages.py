@@ -20,6 +20,14 @@ MOST_LANGUAGES_NAMED = 12
 HEAD_ROWS = 1000  # the texts that tell a file's main language
 # Twitter's codes for a tweet of only links, hashtags, emoji and so on, and the standard ones for "no language".
 _NO_LANGUAGE = ["und", "unk", "zxx", "art", "mul", "qam", "qct", "qht", "qme", "qst", "na", "nan"]
+# Common names that Babel's part of CLDR lacks.
+_OTHER_NAMES = {
+    **{"farsi": "fa", "mandarin": "zh", "castilian": "es", "valencian": "ca", "bengali": "bn", "slovene": "sl"},
+    **{"azeri": "az", "pushto": "ps", "panjabi": "pa", "oriya": "or", "kirghiz": "ky", "uighur": "ug", "myanmar": "my"},
+    **{"sinhalese": "si", "moldovan": "ro", "haitian": "ht", "maori": "mi", "kiswahili": "sw", "cambodian": "km"},
+    **{"bahasa indonesia": "id", "bahasa melayu": "ms", "sorani": "ckb", "bokmal": "nb", "gaelic": "gd"},
+}
+_OWN_NAMES = ("ar", "de", "es", "fa", "fr", "hi", "it", "ja", "ko", "nl", "pl", "pt", "ru", "sv", "tr", "zh")
 
 
 class Languages(NamedTuple):
@@ -53,7 +61,7 @@ def _named(marks: pl.Series) -> dict[str, str | None]:
 
 @functools.lru_cache(1 << 12)
 def _language_code(mark: str) -> str | None:
-    mark = mark.partition("(")[0].strip().lower()
+    mark = re.split("[(;]", mark)[0].strip().lower()
     tag = re.fullmatch(r"([a-z]{2,3})(?:[-_]\w+)*", mark)
     code = tag and tag[1]
     if mark and code not in _NO_LANGUAGE and code not in LANGUAGES:
@@ -64,10 +72,11 @@ def _language_code(mark: str) -> str | None:
 
 @functools.cache
 def _usual_codes() -> dict[str, str]:
-    """For other codes and English names, from Unicode's CLDR. Most sources never need them."""
+    """For other codes and names, from Unicode's CLDR. Most sources never need them."""
     from babel.core import Locale, get_global
 
     codes = {name.lower(): code for code, name in Locale("en").languages.items() if len(name) > 2}
+    codes |= {Locale(code).languages[code].lower(): code for code in _OWN_NAMES} | _OTHER_NAMES
     codes |= {other: code for other, code in get_global("language_aliases").items() if len(other) <= 3}
     return {other: code.partition("_")[0] for other, code in codes.items()}
 

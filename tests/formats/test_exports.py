@@ -159,6 +159,8 @@ def test_languages_by_name_or_code(read):
         "und": None,
         "other": None,
     }
+    marks |= {"Farsi": "fa", "Mandarin": "zh", "Bengali": "bn", "Deutsch": "de", "Español": "es", "العربية": "ar"}
+    marks["Spanish; Castilian"] = "es"
     assert read("t.csv", "text,language\n" + "".join(f"hi,{it}\n" for it in marks))["lang"] == list(marks.values())
 
 

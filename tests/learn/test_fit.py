@@ -155,3 +155,8 @@ def test_a_corpus_in_two_languages_is_a_question(db):
         db.build("mine", "t")
     assert db.build("mine", "t", lang="en").score_text("I love it").label == "positive"
     assert db.build("mine", "t", lang="ar").score_text("الطعام مقرف").label == "negative"
+
+
+def test_a_listed_term_may_end_in_an_apostrophe(db):
+    corpus, seed = synthetic.ingest(db, labels=True, count=300), synthetic.lexicon({"rockin'": 3, "awful": -3})
+    assert synthetic.values(db.build("mine", corpus, method="fit", seed=seed))["rockin'"] > 0

@@ -23,7 +23,7 @@ from lexdb.text.vocabulary import Vocabulary
 MIN_COLLOCATION = 1.0
 LEAST_UNGUARDED_PHRASE = 8  # occurrences. With no list of function words, rarer phrases are mostly scraps
 _ZERO = {"value": 0.0, "subjectivity": 0.0}
-_IS_WORDS = r"^\p{L}[\p{L}\p{M}\d' -]*[\p{L}\p{M}\d]$"
+_IS_WORDS = r"^\p{L}[\p{L}\p{M}\d' -]*[\p{L}\p{M}\d]'?$"  # an elided word keeps its apostrophe
 
 
 def word_candidates(job: Job, ngrams: Ngrams, keep_topics: bool) -> pl.DataFrame:

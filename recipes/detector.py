@@ -15,7 +15,17 @@ import polars as pl
 import wordfreq
 
 from lexdb.text import detection
-from lexdb.text.detection import COMMON, ENDING, IN_ARABIC_SCRIPT, LANGUAGES, STRANGE, UNKNOWN, Detector
+from lexdb.text.detection import (
+    COMMON,
+    ENDING,
+    ENGLISH,
+    HEAD_START,
+    IN_ARABIC_SCRIPT,
+    LANGUAGES,
+    STRANGE,
+    UNKNOWN,
+    Detector,
+)
 from lexdb.text.scanner import Utf8, plain_scanner
 from lexdb.text.tokens import CAPITALISED, HAS_DIGIT, HASHTAG, IN_ARABIC, IN_LATIN, SYMBOL
 
@@ -25,6 +35,7 @@ NEIGHBOUR_SIZE = 2_500
 WORDS_READ = 120_000  # those past a language's size give its endings
 FLOOR = 1.5e-7  # the frequency of a word that a language's list lacks
 KNEE = 2e-4  # over this, frequency counts half, so that one "die" or "la" does not outweigh a head start
+ENGLISH_TOO = 2.5  # the weight from which a word that another language has is an English one as well
 UNLISTED_SHARE = 0.5  # of the words of a language that the table lacks
 TWEETS_A_FILE, LEAST_TWEETS, TWEETS_SHARE = 40_000, 4, 0.4
 TWEETS = {
@@ -88,6 +99,10 @@ def write(shares, folder):
         # A word that another language brings to the table keeps its frequency here too, or it would count against this.
         words = {word: weight(share) for word, share in shares[code].items() if word in known}
         words = {word: it for word, it in words.items() if it >= (0.5 if code == "en" else 2 if code in SIZES else 3.5)}
+        if code == ENGLISH:  # so that "dire", "dank" or "sus" alone stays English
+            rivals = [shares[it] for it in COMMON]
+            for word in (word for word, it in words.items() if it >= ENGLISH_TOO):
+                words[word] = max(words[word], weight(max(it.get(word, 0) for it in rivals)) - HEAD_START / 10 + 0.3)
         by_ending = {}
         for ending, share in endings[code].items():
             anywhere = UNLISTED_SHARE * sum(endings[it][ending] / totals[it] for it in peers) / len(peers)

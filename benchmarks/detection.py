@@ -8,11 +8,15 @@ import timeit
 from collections import Counter
 from pathlib import Path
 
+import polars as pl
 from common import data_folder, distinct_tweets, row, wanted
 
 import lexdb
 from lexdb.classify.languages import counted_languages, find_languages
 from lexdb.classify.lexicon import Lexicon
+from lexdb.formats.posts.tweet_file import TweetFile
+from lexdb.formats.reading import ReadOptions
+from lexdb.formats.sources import Source
 from lexdb.text import detection
 
 TESTS = {
@@ -28,14 +32,14 @@ TESTS = {
 
 
 def found(data):
-    row("Test", "Tweets", "Language", "Found alone", "Found in its file", "Unscored in its file", "Alone, the rest")
+    row("Test", "Tweets", "Language", "Found alone", "Found in its file", "Alone, the rest")
     router = lexdb.load()
     for pattern, code in TESTS.items():
-        results = lexdb.connect().score(sorted(data.glob(pattern)))
-        texts = results["tweet" if "tweet" in results else "text"]
+        files = (TweetFile(Source(it), ReadOptions()) for it in sorted(data.glob(pattern)))
+        texts = pl.concat(columns.texts(rows.frame) for it in files for rows, columns in it.for_scoring()).drop_nulls()
         alone, together = find_languages(texts), find_languages(texts, None, router.home_of(texts, None))
         rest = counted_languages(dict(Counter(alone.filter(alone != code)).most_common(3)))
-        shares = ((alone == code).mean(), (together == code).mean(), results["sentiment_label"].is_null().mean())
+        shares = ((alone == code).mean(), (together == code).mean())
         row(pattern, f"{len(texts):,}", code, *(f"{it:.2%}" for it in shares), rest)
 
 

@@ -47,7 +47,7 @@ lexdb sql -o "$work/unlabelled.parquet" "
         <= CASE WHEN regexp_matches(file, 'stocknet|tweeteval') THEN 5000 WHEN regexp_matches(file, 'covid|geo|timelines') THEN 18000 ELSE 42000 END
     ORDER BY md5(text)"
 export LEXDB_DB=$work/taught.duckdb
-lexdb ingest "$work/unlabelled.parquet" --corpus taught
+lexdb ingest "$work/unlabelled.parquet" --corpus taught --lang en
 lexdb label --corpus taught --model "$work/teacher" --size 120000
 
 # 4. The fit. The word list says which terms are entries; the labels say what each is worth.
@@ -56,15 +56,15 @@ export LEXDB_DB=$work/fit.duckdb
 corpora=(--corpus taught)
 for corpus in semeval2013 semeval2016 tse goemotions movie valence; do
     lexdb sql -o "$work/$corpus.parquet" "SELECT text, label FROM '$work/people.parquet' WHERE corpus = '$corpus'"
-    lexdb ingest "$work/$corpus.parquet" --corpus "$corpus"
+    lexdb ingest "$work/$corpus.parquet" --corpus "$corpus" --lang en
     corpora+=(--corpus "$corpus")
 done
 # In a set of their own, a narrow band would explain the complaints. Here their words must.
-lexdb ingest "$here/en/customers.csv" --corpus semeval2013
+lexdb ingest "$here/en/customers.csv" --corpus semeval2013 --lang en
 # As a second list, complaints get a weight of their own: "still waiting" is mild, and yet seldom neutral.
 lexdb sql -o "$work/complaints.csv" "SELECT term, -1 AS value FROM '$here/en/words.csv' WHERE kind = 'complaint'"
-lexdb import "$here/en/words.csv" --name words
-lexdb import "$work/complaints.csv" --name complaints
+lexdb import "$here/en/words.csv" --name words --lang en
+lexdb import "$work/complaints.csv" --name complaints --lang en
 # Labels do not say how strong a word is, so a high seed_penalty keeps the list's order.
 lexdb build english --method fit --seed words --seed complaints "${corpora[@]}" --credit "$(cat "$here/en/credit.txt")" \
     --set new_terms=false --set seed_penalty=60 --set subjectivity_penalty=5 --set min_value=0.12 \

@@ -1,5 +1,6 @@
 """Sends each text to the lexicon of its language."""
 
+import functools
 from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -73,7 +74,7 @@ class ByLanguage(Scorer):
         if texts.null_count():
             places = np.where(texts.is_null().to_numpy(), len(codes), places)
         counts = np.bincount(places)[: len(codes)]
-        parts, order, taken = list[pl.DataFrame](), np.full(len(texts), -1), 0
+        parts, order, taken = list[pl.DataFrame](), np.full(len(texts), -1), 0  # -1 is the unscored row
         for place in (it for it in np.argsort(-counts)[: np.count_nonzero(counts)] if codes[it] in self._codes):
             lexicon, its_own = self._load(codes[place]), places == place
             classifier = lexicon.classifier
@@ -87,8 +88,12 @@ class ByLanguage(Scorer):
             order[rows], taken = np.arange(taken, taken + len(rows)), taken + len(rows)
         if len(parts) == 1 and taken == len(texts):
             return parts[0]
-        unscored = pl.DataFrame(schema=RESULT_SCHEMA | (PROBABILITY_SCHEMA if probabilities else {})).clear(1)
-        return pl.concat([*parts, unscored])[order]
+        return pl.concat([*parts, _unscored_row(probabilities)])[order]
+
+
+@functools.cache
+def _unscored_row(probabilities: bool) -> pl.DataFrame:
+    return pl.DataFrame(schema=RESULT_SCHEMA | (PROBABILITY_SCHEMA if probabilities else {})).clear(1)
 
 
 def _compiled(load: Callable[[str], Lexicon], code: str) -> tuple[str, dict[str, Any]]:

@@ -253,6 +253,23 @@ def test_a_dataframe_is_scored(spark):
         score_frame(frame, lexicon)
 
 
+def test_languages_are_found_as_they_are_locally(spark, db):
+    from lexdb.spark import score_frame
+
+    french, dutch = "Le film est vraiment super", "Dit is echt heel slecht"
+    texts = ["super"] + [french] * 3 + [dutch, "I love it"] + ["super"] * 20
+    pl.DataFrame({"text": texts}).write_csv("t.csv")
+    local = db.score("t.csv")
+    assert local["sentiment_lexicon"].str.head(2).to_list() == ["fr"] * 4 + [None, "en"] + ["fr"] * 20
+    assert_frame_equal(db.score("t.csv", engine="spark"), local, check_exact=True)
+    frame = spark.createDataFrame([(it,) for it in texts], "text string")
+    assert_frame_equal(pl.DataFrame(score_frame(frame).toArrow()), local, check_exact=True)
+    assert score_frame(frame, lang="en").select("sentiment_lexicon").distinct().count() == 1
+    pl.DataFrame({"text": [dutch, "I love it"] * 5}).write_csv("two.csv")
+    with pytest.raises(LexdbError, match="--lang en or --lang nl"):
+        db.build("mine", input="two.csv", engine="spark")
+
+
 def test_nothing_is_overwritten(spark, db, files, tmp_path):
     (tmp_path / "kept.csv").write_text("kept")
     before = {path: path.read_bytes() for path in [*files.iterdir(), tmp_path / "kept.csv"]}

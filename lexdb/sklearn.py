@@ -68,7 +68,7 @@ class LexiconFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def _features(self, texts: pl.Series) -> Array:
         classifier = self.lexicon_.classifier
-        _, matches, sums = read(classifier, texts)
+        _, matches, sums, _ = read(classifier, texts)
         labels = classifier.head.labels(sums)
         rows = row_numbers(matches.bounds)
 

@@ -97,7 +97,7 @@ def score(
         frames = itertools.chain([next(frames, pl.DataFrame(schema={"text": pl.String, **request.schema}))], frames)
     # A bar would be drawn over rows that go to the terminal, and a stream has no end to wait for.
     to_terminal = output == "-" and sys.stdout.isatty()
-    frames = tallied(frames, tally, with_bar=not to_terminal and all(it.rereadable for it in sources))
+    frames = tallied(frames, request.schema, tally, with_bar=not to_terminal and all(it.rereadable for it in sources))
     if kind:
         write_frames(frames, path, kind, verbatim)
     results = None if kind else _joined(frames, request.schema)

@@ -10,9 +10,10 @@ from weakref import WeakValueDictionary
 import polars as pl
 
 from lexdb import forks
+from lexdb.classify.categories import Categoriser
 from lexdb.classify.classifier import Classifier
 from lexdb.classify.languages import language_name
-from lexdb.classify.results import result_frame
+from lexdb.classify.results import RESULT_SCHEMA, category_frame, category_schema, result_frame
 from lexdb.classify.scorer import Scorer
 from lexdb.classify.scoring import own_rows, read, taken_for
 from lexdb.errors import LexdbError
@@ -28,6 +29,8 @@ class Lexicon(Scorer):
         self.snapshot = snapshot
         self.name, self.version = snapshot.provenance.name, snapshot.provenance.version
         self.reference = snapshot.provenance.reference
+        self.categories = snapshot.categories.names if snapshot.categories else ()
+        self.has_polarity = snapshot.has_polarity
 
     def __repr__(self) -> str:
         return f"<Lexicon {self.reference}: {len(self):,} entries, {self.snapshot.language.code}>"
@@ -53,7 +56,18 @@ class Lexicon(Scorer):
     @functools.cached_property
     def classifier(self) -> Classifier:
         forks.require_polars()
-        return Classifier(self.snapshot)
+        return self.categoriser.classifier if self.categoriser and not self.has_polarity else Classifier(self.snapshot)
+
+    @functools.cached_property
+    def categoriser(self) -> Categoriser | None:
+        return Categoriser(self.snapshot) if self.categories else None
+
+    @property
+    def schema(self) -> pl.Schema:
+        if not self.categoriser:
+            return RESULT_SCHEMA
+        before = RESULT_SCHEMA if self.has_polarity else {"sentiment_lexicon": pl.String}
+        return pl.Schema({**before, **category_schema(self.categories, self.categoriser.head.dtype)})
 
     def require_probabilities(self) -> None:
         if not self.snapshot.rules.sharpness:
@@ -73,7 +87,18 @@ class Lexicon(Scorer):
         return taken_for(self.classifier, texts, marks)
 
     def score_batch(self, texts: pl.Series, marks: pl.Series | None, home: str, probabilities: bool) -> pl.DataFrame:
-        return self.results(read(self.classifier, texts, marks).sums, probabilities)
+        words, matches, sums, scan = read(self.classifier, texts, marks)
+        results = self.results(sums, probabilities)
+        if not (categoriser := self.categoriser):
+            return results
+        if self.has_polarity:
+            words = categoriser.classifier.vocabulary.encode(scan)
+            matches = categoriser.classifier.match(words)
+        added = categoriser.add_up(words, matches)
+        found = category_frame(
+            self.categories, added.words, added.totals, categoriser.head.decide(added), sums.readable
+        )
+        return (results if self.has_polarity else results.select("sentiment_lexicon")).hstack(found)
 
     def results(self, sums: Sums, probabilities: bool) -> pl.DataFrame:
         return result_frame(self.classifier.head.columns(sums, probabilities), self.reference)

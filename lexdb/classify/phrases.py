@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from lexdb.classify.readings import Readings, readings
 from lexdb.model.snapshot import NUMBERS, Snapshot
 from lexdb.text.hashtable import find, new_table
 from lexdb.text.jit import Array, step
@@ -78,23 +79,25 @@ def compile_phrases(snapshot: Snapshot) -> tuple[Vocabulary, Phrases]:
     if rules.classifier != "sum":
         cues = []
     terms = snapshot.entries["term"].to_list()
-    vocabulary = Vocabulary(language, terms + [word for word, _, _ in cues])
-    nodes, edges = _paths(vocabulary)
+    vocabulary = Vocabulary(language, terms + [word for word, _, _ in cues], snapshot.categories is not None)
+    owners, words = readings(vocabulary, snapshot)
+    nodes, edges = _paths(words, len(vocabulary))
+    count = len(owners)
     if not rules.ngrams:
-        nodes[: len(terms)][nodes[: len(terms)] >= len(vocabulary)] = 0
+        nodes[:count][nodes[:count] >= len(vocabulary)] = 0
 
     size = len(vocabulary) + len(edges)
     numbers = snapshot.entries.select(NUMBERS).fill_null(0).to_numpy(structured=True)
     roles, entries, factors = np.zeros(size, np.uint16), np.zeros(size, np.int32), np.ones(size)
-    entries[nodes[: len(terms)]] = np.arange(len(terms))
-    roles[nodes[: len(terms)]] = np.where(numbers["value"] != 0, ENTRY | VALUED, ENTRY)
-    for node, (_, role, factor) in zip(nodes[len(terms) :], cues, strict=True):
+    entries[nodes[:count]] = owners
+    roles[nodes[:count]] = np.where(numbers["value"][owners] != 0, ENTRY | VALUED, ENTRY)
+    for node, (_, role, factor) in zip(nodes[count:], cues, strict=True):
         roles[node] |= role
         factors[node] = factor if role & (INTENSIFIER | TRAILING_INTENSIFIER) else factors[node]
     roles[0] = 0
-    _lend_cues(vocabulary, nodes, bridges, roles, factors)
+    _lend_cues(vocabulary, words, nodes, bridges, roles, factors)
     if language.trailing_negators:
-        _mark_verbs(vocabulary, nodes[: len(terms)], roles, any_entry=not language.finite_verbs)
+        _mark_verbs(words, nodes[:count], roles, any_entry=not language.finite_verbs)
     keys = np.array(list(edges), np.uint64)
     roles[keys >> np.uint64(32)] |= CONTINUES
     openings = np.zeros(PAIR_SLOTS, np.bool_)
@@ -109,9 +112,11 @@ def _may_join(phrase: str, language: Language) -> bool:
     return first in language.stopwords and rest in language.negators
 
 
-def _lend_cues(vocabulary: Vocabulary, nodes: Array, bridges: list[str], roles: Array, factors: Array) -> None:
+def _lend_cues(
+    vocabulary: Vocabulary, terms: Readings, nodes: Array, bridges: list[str], roles: Array, factors: Array
+) -> None:
     """An entry does not take a cue for itself: "was not" still negates the next word, and "but sadly" still turns."""
-    ids, bounds = vocabulary.terms.ids.tolist(), vocabulary.terms.bounds.tolist()
+    ids, bounds = terms.ids.tolist(), terms.bounds.tolist()
     spelled = {node: tuple(ids[bounds[term] : bounds[term + 1]]) for term, node in enumerate(nodes.tolist()) if node}
     cues = {spelled[node]: node for node in np.flatnonzero(roles & CUE).tolist() if node}
     cue_words = {word for words in cues for word in words}
@@ -136,23 +141,21 @@ def _lend_cues(vocabulary: Vocabulary, nodes: Array, bridges: list[str], roles: 
         roles[node] |= lent | HOLDS_CUE if lent else 0
 
 
-def _mark_verbs(vocabulary: Vocabulary, nodes: Array, roles: Array, any_entry: bool) -> None:
+def _mark_verbs(words: Readings, nodes: Array, roles: Array, any_entry: bool) -> None:
     """A phrase is negated as its verb is, unless it holds a negator already."""
-    words = vocabulary.terms
     held = np.bitwise_or.reduceat(np.append(roles[words.ids], np.uint16(0)), words.bounds[:-1])[: len(nodes)]
     is_verb = ((held & FINITE_VERB != 0) | any_entry) & (held & NEGATING == 0) & (roles[nodes] & VALUED != 0)
     roles &= ~np.uint16(FINITE_VERB)
     roles[nodes[is_verb]] |= FINITE_VERB
 
 
-def _paths(vocabulary: Vocabulary) -> tuple[Array, dict[int, int]]:
-    """The node of each of the vocabulary's terms (0 if it has no words, or too many), and the edges between nodes."""
-    words = vocabulary.terms
+def _paths(words: Readings, first_free: int) -> tuple[Array, dict[int, int]]:
+    """The node of each reading (0 if it has no words, or too many), and the edges between nodes."""
     lengths = np.diff(words.bounds)
     nodes = np.zeros(len(lengths), np.int64)
     nodes[lengths == 1] = words.ids[words.bounds[:-1][lengths == 1]]
     edges: dict[int, int] = {}
-    ids, bounds, first_free = words.ids.tolist(), words.bounds.tolist(), len(vocabulary)
+    ids, bounds = words.ids.tolist(), words.bounds.tolist()
     for term in np.flatnonzero((lengths > 1) & (lengths <= MOST_WORDS)).tolist():
         node = ids[bounds[term]]
         for word in ids[bounds[term] + 1 : bounds[term + 1]]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import polars as pl
 
 from lexdb.classify.languages import find_languages
-from lexdb.classify.results import PROBABILITY_SCHEMA, RESULT_SCHEMA
+from lexdb.classify.results import PROBABILITY_SCHEMA
 from lexdb.classify.scorer import Scorer
 from lexdb.text.sentences import SENTENCE_SCHEMA, split_sentences
 
@@ -25,7 +25,7 @@ class Request(NamedTuple):
     def schema(self) -> pl.Schema:
         """The columns that it adds."""
         before, after = SENTENCE_SCHEMA if self.sentences else {}, PROBABILITY_SCHEMA if self.probabilities else {}
-        return pl.Schema({**before, **RESULT_SCHEMA, **after})
+        return pl.Schema({**before, **self.scorer.schema, **after})
 
     def input_name(self, name: str) -> str:
         """An input that was scored before keeps those results, as input_sentiment_score and so on."""
@@ -51,8 +51,8 @@ class Request(NamedTuple):
             marks = self.scorer.languages_of(texts, marks, home).gather(split["row"])
             rows, texts = rows[split["row"]].hstack(split.drop("row")), split["sentence"]
         results = self.scorer.score_column(texts, marks, home, self.probabilities, threads)
-        if results["sentiment_label"].null_count() > texts.null_count():
-            unscored = results["sentiment_label"].is_null() & texts.is_not_null()
+        if results["sentiment_lexicon"].null_count() > texts.null_count():
+            unscored = results["sentiment_lexicon"].is_null() & texts.is_not_null()
             self._count(texts.filter(unscored), None if marks is None else marks.filter(unscored), home, tally)
         return rows.hstack(results)
 

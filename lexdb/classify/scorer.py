@@ -34,6 +34,13 @@ class Scorer(ABC):
     """Scores columns of text: one lexicon, or one for each language."""
 
     routes = False  # whether a short text goes with those around it
+    has_polarity = True
+    categories: tuple[str, ...] = ()
+
+    @property
+    def schema(self) -> pl.Schema:
+        """The columns that `score` gives."""
+        return RESULT_SCHEMA
 
     @abstractmethod
     def score_batch(
@@ -153,7 +160,7 @@ class Scorer(ABC):
 
     def expression(self, column: str | pl.Expr) -> pl.Expr:
         """A Polars expression that gives a struct of the result columns."""
-        texts, results = pl.col(column) if isinstance(column, str) else column, pl.Struct(RESULT_SCHEMA)
+        texts, results = pl.col(column) if isinstance(column, str) else column, pl.Struct(self.schema)
         scored = texts.map_batches(lambda it: self.score(it).to_struct(), results, is_elementwise=not self.routes)
         return scored.alias("sentiment")
 

@@ -19,6 +19,7 @@ class Reading(NamedTuple):
     words: Words
     matches: Matches
     sums: Sums
+    scan: Scan
 
 
 def own_rows(classifier: Classifier, texts: Utf8, scan: Scan | None = None) -> Array:
@@ -67,4 +68,4 @@ def read(classifier: Classifier, texts: pl.Series, marks: pl.Series | None = Non
     matches = classifier.match(words)
     sums = classifier.add_up(words, matches)
     sums.readable[:] &= _overruled(classifier, texts, marks, own_rows(classifier, utf8, scan))
-    return Reading(words, matches, sums)
+    return Reading(words, matches, sums, scan)

@@ -11,6 +11,7 @@ from lexdb.classify.phrases import MOST_WORDS
 from lexdb.text.language import Language
 from lexdb.text.tokens import ENDS_CLAUSE, SYMBOL
 from lexdb.text.vocabulary import Vocabulary
+from lexdb.text.wildcards import without_wildcards
 
 TermKey = tuple[int, ...]
 
@@ -23,17 +24,19 @@ def written_form(term: str) -> str:
     return " ".join(unicodedata.normalize("NFC", term).lower().split())
 
 
-def with_emoticons(language: Language, terms: Sequence[str]) -> Language:
+def with_emoticons(language: Language, terms: Sequence[str], wildcards: bool = False) -> Language:
     """The language, taught those of `terms` that are strings of symbols ("=^.^=", "a+"), which it would cut up."""
     if not language.preprocess:
         return language
+    terms = [term for term in terms if not wildcards or term == without_wildcards(term)]
     symbols = {term for term in terms if _EMOTICON.fullmatch(term) and not re.search(r"&\w+;|\\u|`", term)}
     return replace(language, emoticons=tuple(sorted({*language.emoticons, *symbols})))
 
 
-def term_keys(language: Language, terms: Sequence[str]) -> list[TermKey | str]:
+def term_keys(language: Language, terms: Sequence[str], wildcards: bool = False) -> list[TermKey | str]:
     """For each term, a key that it shares with the terms that match the same text; or why it can never match."""
-    words = Vocabulary(language, terms).terms
+    words = Vocabulary(language, terms, wildcards).terms
+    terms = list(map(without_wildcards, terms)) if wildcards else terms
     ids, flags, bounds = words.ids.tolist(), words.flags.tolist(), words.bounds.tolist()
     broken = np.concatenate([[0], np.cumsum((words.flags & ENDS_CLAUSE) != 0)]).tolist()
     keys: list[TermKey | str] = []

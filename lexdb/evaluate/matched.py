@@ -48,7 +48,7 @@ def keep_matches(
 
 
 def _tables(classifier: Classifier, tweets: pl.DataFrame) -> dict[str, pl.DataFrame]:
-    _, matches, sums = read(classifier, tweets["text"], tweets["lang"])
+    _, matches, sums, _ = read(classifier, tweets["text"], tweets["lang"])
     rows = row_numbers(matches.bounds)
     scored = tweets.drop("lang", "label").with_columns(
         truth=pl.Series(class_numbers(tweets["label"])).replace(NO_CLASS, None),

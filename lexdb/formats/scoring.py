@@ -110,11 +110,17 @@ def _renamed_keys(records: pl.Series, keys: list[str], input_name: Callable[[str
     return pl.Series([json.dumps(it, ensure_ascii=False, separators=(",", ":")) for it in renamed], dtype=pl.String)
 
 
-def tallied(frames: Iterator[pl.DataFrame], tally: Counter[str], with_bar: bool) -> Iterator[pl.DataFrame]:
+def tallied(
+    frames: Iterator[pl.DataFrame], added: pl.Schema, tally: Counter[str], with_bar: bool
+) -> Iterator[pl.DataFrame]:
     with progress("Scoring") if with_bar else nullcontext(lambda _rows: None) as advance:
         for frame in frames:
-            for label, count in frame["sentiment_label"].value_counts().iter_rows():
-                tally[label or "unscored"] += count
+            if "categories" in added:
+                found = (frame["categories"].list.len() > 0).value_counts().iter_rows()
+                tally.update({"with" if it else "without": count for it, count in found if it is not None})
+            if "sentiment_label" in added:
+                tally.update({it: count for it, count in frame["sentiment_label"].value_counts().iter_rows() if it})
+            tally["unscored"] += frame["sentiment_lexicon"].null_count()
             advance(len(frame))
             yield frame
 
@@ -127,8 +133,11 @@ def _why_unscored(tally: Counter[str]) -> str:
 
 def summary(tally: Counter[str]) -> str:
     labels = ("positive", "neutral", "negative")
-    rows = sum(tally[label] for label in (*labels, "unscored"))
-    text = f"{rows:,} {'row' if rows == 1 else 'rows'}: " + ", ".join(f"{tally[label]:,} {label}" for label in labels)
+    labelled, categorised = sum(tally[label] for label in labels), tally["with"] + tally["without"]
+    rows = max(labelled, categorised) + tally["unscored"]
+    counts = [f"{tally[label]:,} {label}" for label in labels if labelled or not categorised]
+    counts += [f"{tally['with']:,} with a category, {tally['without']:,} with none"] if categorised else []
+    text = f"{rows:,} {'row' if rows == 1 else 'rows'}: " + ", ".join(counts)
     others = {
         "unscored": f"not scored ({_why_unscored(tally)})",
         "skipped": "skipped that are no posts",

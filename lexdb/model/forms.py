@@ -35,6 +35,7 @@ _FIRST_FORM = {
 _RULES_OF_FORMAT_1 = {
     **{"bridging": False, "negated_negative": 1.0, "repetition": 1.0, "length_power": 0.0, "long_text": 0},
     **{"intense_subjectivity": False, "sharpness": 0.0, "neutral_class": True},
+    **{"category_negation": False, "negated_category": 0.0, "percent": False},
 }
 _LANGUAGE_OF_FORMAT_1 = {
     **{"trailing_negators": (), "finite_verbs": (), "conjunctions": (), "elision": False, "script": None},
@@ -49,20 +50,24 @@ class Form(NamedTuple):
     format: int
     rules: Fields
     language: Fields
+    categories: Fields | None = None
 
     @classmethod
-    def of(cls, rules: Rules, language: Language) -> "Form":
+    def of(cls, rules: Rules, language: Language, categories: Fields | None = None) -> "Form":
         live = {"rules": vars(rules), "language": vars(language)}
         implied = _implied(language.code, language.preprocess)
         later = {part: [name for name, it in implied[part].items() if live[part][name] != it] for part in live}
         stated = ({name: live[part][name] for name in (*_FIRST_FORM[part], *later[part])} for part in live)
-        return cls(LATEST_FORMAT if any(later.values()) else 1, *stated)
+        return cls(LATEST_FORMAT if categories or any(later.values()) else 1, next(stated), next(stated), categories)
 
-    def content_hash(self, entries: pl.DataFrame) -> str:
+    def content_hash(self, entries: pl.DataFrame, weights: pl.DataFrame | None = None) -> str:
         # Whole millionths, because the text of a float depends on who prints it.
         scaled = (pl.col(_HASHED_NUMBERS) * 10**DECIMALS).round().cast(pl.Int64)
         columns = entries.sort("term").select("term", scaled).to_dict(as_series=False)
         content = {"entries": columns, "language": self.language, "rules": self.rules}
+        if self.categories and weights is not None:
+            whole = weights.sort("term", "category").with_columns((pl.col("weight") * 10**DECIMALS).round().cast(int))
+            content["categories"] = self.categories | {"weights": whole.to_dict(as_series=False)}
         return hashlib.sha256(json.dumps(content, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
 
 

@@ -32,6 +32,9 @@ class Rules:
     intense_subjectivity: bool = False
     sharpness: Annotated[float, between(0, 100)] = 0.0
     neutral_class: bool = True
+    category_negation: bool = False  # whether counts heed negators; fitted categories follow `negation`
+    negated_category: Annotated[float, between(-10, 10)] = 0.0  # what a negated match's weights are multiplied by
+    percent: bool = False
     lower: Edge = 0.0
     upper: Edge = 0.0
     negation: bool = True

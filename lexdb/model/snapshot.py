@@ -6,6 +6,8 @@ from typing import Any
 
 import polars as pl
 
+from lexdb.errors import LexdbError
+from lexdb.model.categories import Categories
 from lexdb.model.forms import DECIMALS, Form
 from lexdb.model.rules import Rules
 from lexdb.settings import Settings, reject_unknown, setting_names
@@ -42,20 +44,35 @@ class Snapshot:
     language: Language
     rules: Rules = field(default_factory=Rules)
     provenance: Provenance = field(default_factory=Provenance)
+    categories: Categories | None = None  # weights of terms that are no entries are dropped
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "entries", _canonical(self.entries))
+        if self.categories:
+            object.__setattr__(self, "categories", self.categories.of_terms(self.entries["term"]))
+
+    @property
+    def has_polarity(self) -> bool:
+        return self.categories is None or self.categories.polarity
+
+    def require_polarity(self, what: str) -> "Snapshot":
+        if not self.has_polarity:
+            lexicon = self.provenance.reference
+            raise LexdbError(f"{what} needs positive and negative terms, and {lexicon} has only categories")
+        return self
 
     @property
     def form(self) -> Form:
-        return Form.of(self.rules, self.language)
+        return Form.of(self.rules, self.language, self.categories.stated if self.categories else None)
 
     @functools.cached_property
     def content_hash(self) -> str:
-        return self.form.content_hash(self.entries)
+        return self.form.content_hash(self.entries, self.categories.weights if self.categories else None)
 
     def configured(self, settings: Settings) -> "Snapshot":
         reject_unknown(settings, SNAPSHOT_SETTINGS)
+        if self.categories and not self.categories.fitted and "negation" in settings:
+            settings = {"category_negation": settings["negation"], **settings}
         return replace(self, language=self.language.configured(settings), rules=self.rules.configured(settings))
 
     def described(self, **provenance: Any) -> "Snapshot":
@@ -74,7 +91,7 @@ class Snapshot:
 
 
 def _canonical(entries: pl.DataFrame) -> pl.DataFrame:
-    defaults = {"subjectivity": 0.0, "origin": None, **dict.fromkeys(MEMBERSHIPS)}
+    defaults = {"value": 0.0, "subjectivity": 0.0, "origin": None, **dict.fromkeys(MEMBERSHIPS)}
     whole = entries.with_columns(pl.lit(it).alias(name) for name, it in defaults.items() if name not in entries)
     whole = whole.with_columns(
         pl.col(NUMBERS).cast(pl.Float64).round(DECIMALS), pl.col("term", "origin").cast(pl.String)

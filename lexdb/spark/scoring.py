@@ -129,7 +129,7 @@ def _packed(request: Request, file: InputFile, options: ReadOptions, kind: str |
     log.setLevel(logging.INFO)
     log.handlers = [logged]  # an executor's Python runs one task at a time
     for number, frame in enumerate(
-        tallied(score_files(request, [file], options, tally, kind, 1), tally, with_bar=False)
+        tallied(score_files(request, [file], options, tally, kind, 1), request.schema, tally, with_bar=False)
     ):
         schema = merged_schema([schema, frame.schema])
         row = {"file": file.number, "number": number, "rows": pickle.dumps(frame)}

@@ -155,6 +155,10 @@ lexicon_versions = _table(
     lexdb_version=(Text, "The release that made it"),
     content_hash=(Text, "SHA-256 of the entries, rules and language data"),
     **_CREATED,
+    categories=(
+        Text,
+        "Its categories' names in order, whether it has polarity too, and any intercepts and thresholds, as JSON",
+    ),
 )
 lexicon_entries = _table(
     "lexicon_entries",
@@ -166,6 +170,14 @@ lexicon_entries = _table(
     origin=(Text, "The step that made the entry"),
     positive_membership=(Real, "Fuzzy methods: its membership of the positive class"),
     negative_membership=(Real, "Fuzzy methods: its membership of the negative class"),
+)
+lexicon_categories = _table(
+    "lexicon_categories",
+    "One row for each snapshot, term and category",
+    **_SNAPSHOT,
+    term=(Text, "The entry; joins to lexicon_entries"),
+    category=(Text, "The category's name"),
+    weight=(Real, "What a match adds to the category's count, or to its log-odds"),
 )
 lessons = _table(
     "lessons",

@@ -10,6 +10,7 @@ import polars as pl
 import sqlalchemy as sa
 
 from lexdb.errors import LexdbError, listed, quoted
+from lexdb.model.categories import Categories
 from lexdb.model.forms import revived
 from lexdb.model.snapshot import Provenance, Snapshot
 from lexdb.store import schema
@@ -49,7 +50,11 @@ def read_snapshot(session: Session, name: str, version: int | None) -> Snapshot:
         raise LexdbError(f"{name}@{version} is damaged: two snapshots have that number. Drop it, and make it again")
     provenance = provenance_of(row)
     entries = session.sql.frame("catalogue/entries", name=name, version=version)
-    return Snapshot(entries, *revived(json.loads(row.rules), json.loads(row.language)), provenance)
+    categories = None
+    if row.categories:
+        weights = session.sql.frame("catalogue/categories", name=name, version=version)
+        categories = Categories.revived(json.loads(row.categories), weights)
+    return Snapshot(entries, *revived(json.loads(row.rules), json.loads(row.language)), provenance, categories)
 
 
 def provenance_of(row: sa.Row[Any]) -> Provenance:
@@ -95,7 +100,7 @@ def replace_results(
 
 def drop_snapshot(session: Session, name: str, version: int) -> None:
     """Its evidence goes too, unless another version rests on the same build."""
-    for table in (lexicon_versions, schema.lexicon_entries, schema.lessons, *schema.RESULTS):
+    for table in (lexicon_versions, schema.lexicon_entries, schema.lexicon_categories, schema.lessons, *schema.RESULTS):
         session.core.execute(table.delete().where(is_snapshot(table, name, version)))
     in_use = sa.select(lexicon_versions.c.build_id).where(lexicon_versions.c.build_id.is_not(None))
     for table in schema.EVIDENCE:
@@ -111,12 +116,15 @@ def _insert(session: Session, snapshot: Snapshot) -> None:
     provenance = snapshot.provenance
     as_json = {"parameters": provenance.parameters, "corpora": provenance.corpora}
     as_json |= {"rules": snapshot.form.rules, "language": snapshot.form.language}
+    as_json |= {"categories": snapshot.categories.stated} if snapshot.categories else {}
     row = asdict(provenance) | {name: json.dumps(value, ensure_ascii=False) for name, value in as_json.items()}
     row |= {"lang": snapshot.language.code, "entries": len(snapshot.entries), "content_hash": snapshot.content_hash}
     row["created_at"] = datetime.datetime.fromisoformat(provenance.created_at) if provenance.created_at else now()
     session.core.execute(lexicon_versions.insert().values(row))
-    entries = snapshot.entries.with_columns(name=pl.lit(provenance.name), version=provenance.version)
-    session.sql.append("lexicon_entries", entries)
+    key = {"name": pl.lit(provenance.name), "version": pl.lit(provenance.version)}
+    session.sql.append("lexicon_entries", snapshot.entries.with_columns(**key))
+    if snapshot.categories:
+        session.sql.append("lexicon_categories", snapshot.categories.weights.with_columns(**key))
 
 
 def has_snapshot(session: Session, snapshot: Snapshot) -> bool:

@@ -14,6 +14,10 @@ _LONG_RUN = re.compile(r"([^\W\d_])\1\1+")
 _STEM_MARK = "~"
 
 
+def unmarked(form: str) -> str:
+    return form.removeprefix(_STEM_MARK)
+
+
 def condensed(word: str) -> str:
     return _RUN.sub(_first_letter, word)
 

@@ -13,6 +13,7 @@ from lexdb.formats.output.cells import unguarded
 from lexdb.formats.output.paths import whole_file
 from lexdb.formats.output.writers import destination, write_all, write_frames
 from lexdb.formats.sources import Source
+from lexdb.model.categories import COLUMN_PREFIX, Categories
 from lexdb.model.forms import LATEST_FORMAT, revived
 from lexdb.model.snapshot import MEMBERSHIPS, Provenance, Snapshot
 from lexdb.progress import log
@@ -27,11 +28,25 @@ def sidecar_path(path: Path) -> Path:
 
 def entry_table(snapshot: Snapshot) -> pl.DataFrame:
     entries = snapshot.entries.sort("value", "term", descending=[True, False])
-    return entries.drop(MEMBERSHIPS) if entries[MEMBERSHIPS[0]].null_count() == len(entries) else entries
+    entries = entries.drop(MEMBERSHIPS) if entries[MEMBERSHIPS[0]].null_count() == len(entries) else entries
+    if not (categories := snapshot.categories):
+        return entries
+    weights = categories.weights.with_columns(category=COLUMN_PREFIX + pl.col("category"))
+    wide = weights.pivot("category", on_columns=categories.columns, index="term", values="weight")
+    entries = entries if categories.polarity else entries.drop("value", "subjectivity")
+    return entries.join(wide, on="term", how="left", maintain_order="left")
+
+
+def _weights(table: pl.DataFrame) -> pl.DataFrame:
+    """`entry_table`'s column for each category, as a row for each weight."""
+    columns = [name for name in table.columns if name.startswith(COLUMN_PREFIX)]
+    long = table.select("term", pl.selectors.by_name(columns)).unpivot(index="term", value_name="weight")
+    return long.drop_nulls("weight").with_columns(category=pl.col("variable").str.strip_prefix(COLUMN_PREFIX))
 
 
 def export_snapshot(snapshot: Snapshot, path: Path | None, kind: str, verbatim: bool = False) -> None:
     if kind in OTHER_TOOLS:
+        snapshot.require_polarity(f"--format {kind}")
         with destination(path) as file:
             write_all(file, (_afinn(snapshot) if kind == "afinn" else _vader(snapshot)).encode())
     elif path is None or kind == "table" or (path.exists() and not path.is_file()):
@@ -61,7 +76,8 @@ def read_sidecar(source: Source, entries: pl.DataFrame) -> tuple[Snapshot, str] 
             raise LexdbError(f"{path}: a newer lexdb exported this; upgrade lexdb to import it")
         language, rules = revived(stored["rules"], stored["language"])
         provenance = msgspec.convert(stored["provenance"], Provenance)
-        return Snapshot(entries, language, rules, provenance), stored["content_hash"]
+        categories = Categories.revived(stored["categories"], _weights(entries)) if "categories" in stored else None
+        return Snapshot(entries, language, rules, provenance, categories), stored["content_hash"]
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         raise LexdbError(
             f"{path}: not the rules that lexdb exported ({quoted(error, 120)}); mend it or move it away"
@@ -75,6 +91,7 @@ def _sidecar(snapshot: Snapshot) -> str:
         "provenance": asdict(snapshot.provenance) | {"build_id": None},
         "rules": snapshot.form.rules,
         "language": snapshot.form.language,
+        **({"categories": snapshot.categories.stated} if snapshot.categories else {}),
     }
     fields = (f"{json.dumps(key)}: {json.dumps(value, ensure_ascii=False)}" for key, value in content.items())
     return "{\n" + ",\n".join(fields) + "\n}\n"

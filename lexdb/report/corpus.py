@@ -15,12 +15,13 @@ from lexdb.evaluate.estimates import Estimates
 from lexdb.evaluate.metrics import confusion, figures, quick_f1
 from lexdb.model.classes import LABELS, class_numbers
 from lexdb.report.quoting import quotable
-from lexdb.report.terms import CLEAR_Z, Terms
+from lexdb.report.terms import Terms
 from lexdb.store.groups import PERIODS as BY_TIME
 from lexdb.store.runner import Sql
 
 MOST_GROUPS = 20
 CLASS_TERMS, GROUP_TERMS = {"negative": 30, "positive": 30}, 8
+GROUP_Z = 4  # among thousands of terms in each of many groups, chance alone gives many a lower one
 GAP_TERMS = 12
 ERROR_TERMS = 10
 EXAMPLES = 4
@@ -72,7 +73,7 @@ class CorpusSections:
             rows = estimated.shares(self._sql, estimated.by)
             parts = rows.filter(rows[:, 0].is_in(groups["name"].implode())).rows_by_key(rows.columns[0], named=True)
         complaints = self._terms.apart("negative", True, GROUP_TERMS, groups["name"].to_list())
-        terms = complaints.filter(pl.col("z") >= CLEAR_Z).rows_by_key("group_name", named=True)
+        terms = complaints.filter(pl.col("z") >= GROUP_Z).rows_by_key("group_name", named=True)
         shown = [_with_shares(it, parts.get(it["name"], [])) | {"terms": terms[it["name"]]} for it in groups.to_dicts()]
         shown.sort(key=lambda it: it["name"] if by in BY_TIME else (it["balance"], it["mean"]))
         return {

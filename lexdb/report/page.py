@@ -123,7 +123,7 @@ def _shortened(text: str, most: int = LONGEST_QUOTE) -> str:
 
 
 def _percent(share: float | None) -> str:
-    return "–" if share is None else f"{share:.1%}" if 0 < share < 0.1 else f"{share:.0%}"
+    return "–" if share is None else f"{share:.1%}" if 0 < share < 0.0995 else f"{share:.0%}"
 
 
 def _signed(value: float, decimals: int = 2) -> str:

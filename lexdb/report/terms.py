@@ -36,6 +36,7 @@ COLUMNS = {
 }
 # What follows a writer's own words: "so true RT @name: …", or “@name: …” in quotation marks.
 _REPEATED = r"""(?s)(\S.*?)\b(?:RT|MT):? @.*|[“"]@\w+:.*?(?:[”"]|$)"""
+_MAY_HOLD_EITHER = r"[RM]T:? @|\S[@＠]|(?:\d\D{0,3}){7}"  # that, or a contact: a test that is many times quicker
 Row = dict[str, Any]
 
 
@@ -81,8 +82,10 @@ class Terms:
 
     def _texts(self) -> Iterator[pl.DataFrame]:
         for batch in self._sql.batches("terms/texts"):
-            own_words = pl.col("text").str.replace_all(_REPEATED, "$1\n").str.replace_all(f"{EMAIL}|{PHONE}", "\n")
-            yield batch.with_columns(own_words, label=pl.lit(None, pl.String))
+            texts = batch["text"]
+            rows = texts.str.contains(_MAY_HOLD_EITHER).arg_true()
+            own_words = texts[rows].str.replace_all(_REPEATED, "$1\n").str.replace_all(f"{EMAIL}|{PHONE}", "\n")
+            yield batch.with_columns(texts.scatter(rows, own_words), label=pl.lit(None, pl.String))
 
     def _keep_occurrences(self, folder: Path, threads: int) -> None:
         def write(numbered: tuple[int, pl.DataFrame]) -> int:

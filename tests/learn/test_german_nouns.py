@@ -1,0 +1,37 @@
+"""The topic guard where every noun has a capital. The tweets, the nouns and the names are made up."""
+
+import random
+
+import polars as pl
+import pytest
+from synthetic import values
+
+FILLER = "heute gestern morgens abends draußen drinnen oben unten vorne hinten zuerst danach später damals".split()  # noqa: SIM905
+OPINIONS = {"positive": ["toll", "wunderbar", "herrlich"], "negative": ["furchtbar", "mies", "ärgerlich"]}
+NOUNS = {"positive": ["ein Glimmerling", "der Glimmerling"], "negative": ["eine Murkselei", "die Murkselei"]}
+NAMES = {"positive": ["mit Zorblat", "der Zorblat"], "negative": ["von Quuxley", "die Quuxley", "diese Quuxley"]}
+GROUPS = {"positive": ["ein Österreicher"], "negative": ["eine Muslimin"]}
+
+
+def learned(db, method, **settings):
+    chance, rows = random.Random(0), []
+    for label in ["positive", "negative", "neutral"] * 600:
+        parts = chance.sample(FILLER, 5)
+        if label != "neutral":
+            parts += [chance.choice(it[label]) for it in (OPINIONS, NOUNS, NAMES, GROUPS) if chance.random() < 0.5]
+        chance.shuffle(parts)
+        rows.append((f"Das war {' '.join(parts)}", label))
+    pl.DataFrame(rows, ["text", "label"], orient="row").write_csv("de.csv")
+    db.ingest("de.csv", corpus="de", lang="de")
+    return values(db.build("mine", "de", method=method, lang="de", set={"max_ngram": 1, **settings}))
+
+
+@pytest.mark.parametrize("method", ["fit", "pmi"])
+def test_a_common_noun_is_learned_and_a_name_or_a_group_is_not(db, method):
+    found = learned(db, method)
+    assert found["murkselei"] < 0 < found["glimmerling"]
+    assert not found.keys() & {"zorblat", "quuxley", "österreicher", "muslimin"}
+
+
+def test_it_is_the_guard_that_leaves_them_out(db):
+    assert learned(db, "pmi", keep_topics=True).keys() >= {"zorblat", "quuxley", "österreicher", "muslimin"}

@@ -17,7 +17,7 @@ lexdb import "$work/words.csv" --name words --lang "$code"
 # 2. People's labels. The national sets overlap UMSAB, whose test is read only to take its texts out.
 lexdb sql -o "$work/people.parquet" "
     SELECT split_part(parse_filename(filename), '-', 1) AS corpus, text, label
-    FROM read_parquet('$data/languages/*-$code*.parquet', filename = true)
+    FROM read_parquet('$data/languages/*-$code[-.]*parquet', filename = true)
     WHERE label IS NOT NULL AND filename NOT LIKE '%-test.parquet'
         AND text NOT IN (SELECT text FROM '$data/languages/umsab-$code-test.parquet')
     QUALIFY row_number() OVER (PARTITION BY text ORDER BY corpus <> 'umsab', filename, label) = 1

@@ -18,7 +18,7 @@ def learned(db, method, **settings):
     for label in ["positive", "negative", "neutral"] * 600:
         parts = chance.sample(FILLER, 5)
         if label != "neutral":
-            parts += [chance.choice(it[label]) for it in (OPINIONS, NOUNS, NAMES, GROUPS) if chance.random() < 0.5]
+            parts += [chance.choice(it[label]) for it in (OPINIONS, NOUNS, NAMES, GROUPS) if chance.random() < 0.3]
         chance.shuffle(parts)
         rows.append((f"Das war {' '.join(parts)}", label))
     pl.DataFrame(rows, ["text", "label"], orient="row").write_csv("de.csv")

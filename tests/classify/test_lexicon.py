@@ -121,7 +121,7 @@ def test_each_text_goes_to_the_lexicon_of_its_script():
 
 
 def test_a_language_that_the_source_marks_gets_empty_results(db, tmp_path):
-    (tmp_path / "t.csv").write_text("text,lang\nI love it,en-GB\nme encanta,es\nI love it,und\nI love it,\n")
+    (tmp_path / "t.csv").write_text("text,lang\nI love it,en-GB\nI love it,nl\nI love it,und\nI love it,\n")
     assert db.score("t.csv")["sentiment_label"].to_list() == ["positive", None, "positive", "positive"]
 
 

@@ -134,6 +134,14 @@ def add_words(
     return count, english
 
 
+@step
+def is_all_own(tokens: Tokens, row: int, own: Array) -> bool:
+    for token in range(tokens.bounds[row], tokens.bounds[row + 1]):
+        if tokens.flags[token] & SCRIPT and not hashtable.find(own, tokens.keys[token]):
+            return False
+    return True
+
+
 @kernel
 def detect(
     table: Array, tokens: Tokens, characters: Array, home: int, priors: Array, own: Array, sums: Array, found: Found
@@ -157,6 +165,8 @@ def detect(
             total = lanes[unsigned(column)] + 2 * priors[unsigned(column)]
             best, most = column if total > most else best, max(most, total)
             rival = max(rival, int(lanes[unsigned(column)]))
+        if best != home and first <= home < stop and is_all_own(tokens, row, own):
+            best = home
         found.columns[row], found.told[row] = best, best != 0 or lanes[0] >= rival + 2 * TELLING
 
 
@@ -178,7 +188,10 @@ class Detector:
         fill(self._table, scan.tokens, np.array(groups))
 
     def find(self, scan: Scan, home: str = ENGLISH, own: Array = _NO_WORDS) -> Found:
-        """`scan` is the plain scanner's. `home` has the head start, and the words in `own` do not count against it."""
+        """`scan` is the plain scanner's. `home` has the head start.
+
+        A text made of the words in `own` is `home`'s, and in any other the uncommon ones do not count against it.
+        """
         rows = len(scan.tokens.scripts)
         found, sums = Found(np.empty(rows, np.uint8), np.empty(rows, np.bool_)), np.empty(2 * KEY, np.uint64)
         column, priors = _expecting(home)

@@ -199,7 +199,7 @@ def test_a_lexicon_in_a_language_that_the_table_lacks():
 
 
 def test_a_small_lexicon_reads_its_own_odd_terms(db):
-    terms = {"schadenfreude": -1, "muy bueno": 2, "wunderbar": 2, "zorp": 1, "blik": 1, "vrang": -1, "kwee": 1}
+    terms = {"schadenfreude": -1, "muy bueno": 2, "eu te amo": 2, "zorp": 1, "blik": 1, "vrang": -1, "kwee": 1}
     lexicon = stores.lexicon(db, terms)
     assert lexicon.languages == ("en",)
     assert scored(lexicon, [*terms, "muy bueno lol", " ".join(terms), SPANISH]) == [True] * 9 + [False]

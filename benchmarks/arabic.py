@@ -1,4 +1,4 @@
-"""El-Gedawy's Tables 9 and 10 on ASTD, and `ar` on ArSarcasm.
+"""El-Gedawy's Tables 9 and 10 on ASTD, and `ar` on ArSarcasm and MARSA.
 
 Usage: arabic.py DATA_FOLDER [tables] [steps] [future] [ar]
 """
@@ -34,7 +34,7 @@ def both(db, name, settings):
 
 def future_work(db, data):
     """None of these priors has seen ASTD, as `ar` has."""
-    db.import_(Path(__file__).parents[1] / "recipes" / "ar" / "words.csv", "words")
+    db.import_(Path(__file__).with_name("arabic_words.csv"), "words")
     db.ingest(data / "corpus" / "ar_emoji_labelled.parquet", "emoji", label_column="emoji")
     every_word = {"min_value": 0, "max_ngram": 1, "min_frequency": 3, "min_occurrences": 3, "smoothing": 8}
     db.build("emoji", "emoji", method="pmi", seed="words", set=every_word)
@@ -56,10 +56,12 @@ def future_work(db, data):
 def built_in(db, data, folder):
     tweets = pl.read_csv(data / "arabic" / "arsarcasm-v2-test.csv", infer_schema=False)
     parts = {"all": tweets, "Egyptian": tweets.filter(dialect="egypt"), "sarcastic": tweets.filter(sarcasm="TRUE")}
+    parts["MARSA"] = pl.read_parquet(data / "arabic" / "marsa-test.parquet")
     for name, part in parts.items():
         part.write_csv(folder / f"{name}.csv")
         db.ingest(folder / f"{name}.csv", name)
-        row(name, *db.evaluate(name, "ar").select("tweets", "f1_pn", "f1_weighted").row(0))
+        results = db.evaluate(name, ["ar@2", "ar@1"])
+        row(name, results["tweets"][0], *results["f1_pn"], *results["f1_weighted"])
 
 
 def main():

@@ -1,25 +1,37 @@
 #!/usr/bin/env bash
-# Makes an Arabic lexicon as ar@1 was made. Usage: recipes/ar.sh DATA_FOLDER OUTPUT.csv
-# ar@1 itself was fitted by release 0.1.0.
+# Makes the built-in Arabic lexicon. Usage: recipes/ar.sh DATA_FOLDER OUTPUT.csv
 # docs/reference/builtin.md says what the folder holds.
 set -euo pipefail
-here=$(dirname "$0")
-data=$1 output=$2
+here=$(dirname "$0") data=$1/arabic output=$2
 work=$(mktemp -d) && trap 'rm -rf "$work"' EXIT
-export LEXDB_DB=$work/ar.duckdb
 
-lexdb ingest "$data"/corpus/ar_*.parquet --corpus unlabelled --no-labels
-lexdb ingest "$data"/arabic/arsarcasm-v2-train.csv --corpus arsarcasm
+# 1. People's labels. The tests are read only to take their texts out.
+export LEXDB_DB=$work/sources.duckdb
+lexdb ingest "$data"/arsarcasm-v2-test.csv "$data"/marsa-test.parquet --corpus tests --no-labels
+lexdb ingest "$data"/arsarcasm-v2-train.csv --corpus arsarcasm
+lexdb ingest "$data"/marsa-train.parquet --corpus marsa
+lexdb ingest "$data"/senwave-ar.parquet --corpus senwave
+lexdb ingest "$data"/afrisenti-arq-train.parquet --corpus afrisenti
+corpora=(--corpus everyday)
+for corpus in arsarcasm marsa senwave afrisenti; do
+    lexdb sql -o "$work/$corpus.parquet" "
+        SELECT text, label FROM tweets
+        WHERE corpus = '$corpus' AND label IS NOT NULL AND text IS NOT NULL
+            AND text_key NOT IN (SELECT text_key FROM tweets WHERE corpus = 'tests')
+        ORDER BY tweet_id"
+    LEXDB_DB=$work/fit.duckdb lexdb ingest "$work/$corpus.parquet" --corpus "$corpus"
+    corpora+=(--corpus "$corpus")
+done
 
-# Arabic has no AFINN here, so a short model-written list stands in its place.
-lexdb import "$here/ar/words.csv" --name words --credit "A model-written list of Arabic sentiment words, part of lexdb"
-
-# A further prior, from tweets labelled by their emoji.
-lexdb ingest "$data"/corpus/ar_emoji_labelled.parquet --corpus emoji --label-column emoji
-lexdb build emoji --corpus emoji --method pmi --seed words --set min_value=0 --set max_ngram=1 \
-    --set min_frequency=3 --set min_occurrences=3 --set smoothing=8
-
-# The band is narrower than a fit would make it: in cross-validation that finds more of the polar tweets.
-lexdb build arabic --method fit --seed words --seed emoji --corpus unlabelled --corpus arsarcasm \
-    --set balance=1 --set lower=-0.5 --set upper=0.5 --credit "$(cat "$here/ar/credit.txt")"
+# 2. The fit. The word list says which terms are entries; the labels say what each is worth.
+export LEXDB_DB=$work/fit.duckdb
+# The tweets are mostly of football, politics and the pandemic, and say little of "cold" food or a "quiet" street.
+lexdb ingest "$here/ar/everyday.csv" --corpus everyday
+lexdb import "$here/ar/words.csv" --name words --set stemmer=headword
+# The list has no topics of its own, and the guard would take out every blessing and curse that holds الله.
+lexdb build arabic --method fit --seed words "${corpora[@]}" --credit "$(cat "$here/ar/credit.txt")" \
+    --set stemmer=headword --set new_terms=false --set keep_topics=true \
+    --set seed_penalty=30 --set subjectivity_penalty=7 --set corpus_weights=everyday:6,arsarcasm:2,marsa:1.5 \
+    --set negation_scope=2 --set negated_negative=0.15 --set contrast_before=0.4 --set contrast_after=1.2 \
+    --set lower=-0.6 --set upper=1
 lexdb export arabic -o "$output"

@@ -107,9 +107,12 @@ def compile_phrases(snapshot: Snapshot) -> tuple[Vocabulary, Phrases]:
 
 
 def _may_join(phrase: str, language: Language) -> bool:
-    """In "whether it rains or not" two words negate nothing, but the same two join the halves of "cold or not good"."""
+    """In "whether it rains or not" two words negate nothing, but the same two join the halves of "cold or not good".
+
+    A negator that is also a stop word has another sense after one: كل ما is "whenever".
+    """
     first, _, rest = phrase.partition(" ")
-    return first in language.stopwords and rest in language.negators
+    return first in language.stopwords and rest in language.negators and rest not in language.stopwords
 
 
 def _lend_cues(

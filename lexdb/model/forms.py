@@ -40,6 +40,7 @@ _RULES_OF_FORMAT_1 = {
 _LANGUAGE_OF_FORMAT_1 = {
     **{"trailing_negators": (), "finite_verbs": (), "conjunctions": (), "elision": False, "script": None},
     "detection": False,
+    "headwords": {},
 }
 LATEST_FORMAT = 2
 

@@ -35,6 +35,7 @@ class Language:
     stopwords: WordList = ()
     variants: dict[str, str] = field(default_factory=dict)
     circumfix_lookalikes: WordList = ()
+    headwords: dict[str, str] = field(default_factory=dict)  # and their paradigms, under that stemmer alone
     elongation_dictionary: WordList = ()
     preprocess: bool = True
     map_variants: bool = True
@@ -61,12 +62,14 @@ class Language:
             return Language(self.code, preprocess=False, map_variants=False)
         if not self.preprocess:
             return load_language(self.code).configured(settings)
-        return language.checked()
+        if language.stemmer != "headword":
+            return replace(language, headwords={}).checked()
+        return language.checked() if self.headwords else _with_headwords(language.checked())
 
     def checked(self) -> "Language":
         """Asking for no more than its morphology can do."""
         morphology = self.profile.morphology
-        if self.stemmer not in ("none", *morphology.stemmers):
+        if self.stemmer not in ("none", *morphology.stemmers, morphology.headword_stemmer and "headword"):
             raise LexdbError(f"--set: there is no {self.stemmer} stemmer for {self.code}")
         return replace(self, circumfix=self.circumfix and morphology.circumfix is not None)
 
@@ -93,6 +96,23 @@ def load_language(code: str) -> Language:
         circumfix=profile.morphology.circumfix is not None,
         stemmer=profile.stemmer,
         **{name: word_list(code, name) for name in lists},  # type: ignore[arg-type]
+    )
+
+
+def _with_headwords(language: Language) -> Language:
+    """With the lists of its folder `headword`, whose phrases would match too much under a coarser stemmer."""
+    code, folder = language.code, FOLDERS / language.code / "headword"
+    lists = {
+        name: tuple(sorted({*getattr(language, name), *_entries(folder / f"{name}.txt")}))
+        for name in ("negators", "false_negators", "conjunctions", "bridges")
+    }
+    return replace(
+        language,
+        headwords=_word_map(folder / "headwords.txt"),
+        variants=_word_map(folder / "variants.txt") | language.variants,
+        intensifiers=_factors(code, "headword/intensifiers") | language.intensifiers,
+        trailing_intensifiers=_factors(code, "headword/trailing_intensifiers") | language.trailing_intensifiers,
+        **lists,  # type: ignore[arg-type]
     )
 
 

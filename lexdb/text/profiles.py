@@ -5,7 +5,7 @@ import importlib
 from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass, field
 from importlib import resources
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Protocol
 
 import msgspec
 import regex
@@ -14,7 +14,7 @@ from lexdb.errors import LexdbError, quoted
 from lexdb.text.tokens import IN_ARABIC, IN_LATIN, IN_OTHER_SCRIPT
 
 FOLDERS = resources.files("lexdb.text.languages")
-Stemmer = Literal["none", "light", "root"]
+Stemmer = Literal["none", "light", "root", "headword"]
 Script = Literal["latin", "arabic", "other"]
 _UNSPACED = ("Hans", "Hant", "Hani", "Hanb", "Jpan", "Thai", "Laoo", "Khmr", "Mymr", "Tibt", "Yiii", "Lana", "Talu")
 _OPTIONAL_MARKS = ("Arab", "Hebr", "Grek")  # writers mostly leave them out, or do so in capitals
@@ -29,11 +29,19 @@ class Circumfix(NamedTuple):
     split: Callable[[str, Container[str]], tuple[str | None, str]]  # a word and the lookalikes to negator and verb
 
 
+class HeadwordStemmer(Protocol):
+    def find(self, word: str) -> str | None: ...  # the headword that it is a form of
+    def stem(self, word: str) -> str: ...
+    def parted(self, word: str) -> tuple[str, ...]: ...  # from a negator that is written with it
+    def negated(self, verb: str) -> str: ...  # whole again, once a circumfix is off
+
+
 @dataclass(frozen=True)
 class Morphology:
     """The code that data files cannot hold. Each function is handed a folded word."""
 
     stemmers: Mapping[str, Callable[[str], str]] = field(default_factory=dict)
+    headword_stemmer: Callable[[Mapping[str, str]], HeadwordStemmer] | None = None  # given a snapshot's headwords
     circumfix: Circumfix | None = None
     inflections: Callable[[str], list[str]] = lambda _word: []  # forms that share an adjective's sentiment
     noun_forms: Callable[[str], list[str]] = lambda word: [word]  # forms that share a topic's

@@ -36,7 +36,11 @@ class Speller:
     def __init__(self, language: Language, scanner: Scanner, own_words: Iterable[str] = ()) -> None:
         self._language = language
         morphology = language.profile.morphology
-        self._stem = morphology.stemmers.get(language.stemmer)
+        self._headwords = None
+        if language.stemmer == "headword" and morphology.headword_stemmer:
+            spelled = zip(scanner.words(list(language.headwords)), language.headwords.values(), strict=True)
+            self._headwords = morphology.headword_stemmer({words[0]: kinds for words, kinds in spelled if words})
+        self._stem = self._headwords.stem if self._headwords else morphology.stemmers.get(language.stemmer)
         self._circumfix = morphology.circumfix if language.circumfix else None
         self.variants = self._folded_variants(scanner) if language.map_variants else {}
         self._lookalikes = {word for words in scanner.words(language.circumfix_lookalikes) for word in words}
@@ -50,19 +54,22 @@ class Speller:
 
     def forms(self, word: str) -> tuple[str, ...]:
         """None for a stop word that is removed, two for a word that holds its own negator, else one."""
-        forms = map(self.form, self.respell(word))
-        return tuple(form for form in forms if form not in self._removed)
+        forms = tuple(map(self.form, self.respell(word)))
+        return tuple(form for form in forms if form not in self._removed) if self._removed else forms
 
     def respell(self, word: str) -> tuple[str, ...]:
         if word not in self._own_words and self._language.preprocess and is_elongated(word):
             word = self._shortened(word)
         if word in self.variants:
             return self.variants[word]
-        if self._circumfix and word not in self._cues:
+        if word in self._cues:
+            return (word,)
+        if self._circumfix:
             negator, verb = self._circumfix.split(word, self._lookalikes)
-            if negator:
+            if negator and not (self._headwords and self._headwords.find(word)):
+                verb = self._headwords.negated(verb) if self._headwords else verb
                 return negator, self.variants.get(verb, (verb,))[-1]
-        return (word,)
+        return self._headwords.parted(word) if self._headwords else (word,)
 
     def form(self, word: str) -> str:
         return word if self._stem is None or word in self._cues else _STEM_MARK + self._stem(word)

@@ -1,6 +1,10 @@
+from dataclasses import replace
+
 import pytest
 import synthetic
 
+import lexdb
+from lexdb.text.language import load_language
 from lexdb.text.languages.ar.morphology import root
 
 ENTRIES = {
@@ -19,7 +23,7 @@ ENTRIES = {
 }
 
 
-@pytest.fixture(scope="module", params=["none", "light", "root"])
+@pytest.fixture(scope="module", params=["none", "light", "root", "headword"])
 def score(request):
     entries = (
         ENTRIES
@@ -84,3 +88,36 @@ def test_a_light_stem_brings_forms_together():
 def test_without_preprocessing_only_spaces_split():
     lexicon = synthetic.lexicon({"جميل": 3, "حلو!": 1}, "ar", preprocess=False)
     assert lexicon.score(["مش جميل", "جميل!", "حلو!", "جميييل"])["sentiment_score"].to_list() == [3, 0, 1, 0]
+
+
+@pytest.mark.parametrize(
+    ("entry", "forms", "others"),
+    [
+        ("راقي", "الراقي راقية والراقيين", "فراق عراقي براق"),
+        ("جميل", "جميلة والجميلات ياجميل جميلا", "جملة جمل تجميل"),
+        ("نعمة", "النعمة بنعمته ونعمتك", "نعم نعمل"),
+        ("جنة", "الجنة جنتك", "لجنة اللجنة جن"),
+        ("عجب", "عجبني عجبتهم وعجبك", "عجيب"),
+        ("يكره", "أكره بتكرهني وسيكرهونها", "كرة بكرة"),
+        ("سلحفاة", "السلحفاة والسلحفاة للسلحفاة", "سلح"),
+    ],
+)
+def test_a_headword_takes_its_own_forms_and_no_others(entry, forms, others):
+    lexicon = synthetic.lexicon({entry: 1}, "ar", stemmer="headword")
+    assert set(lexicon.score(forms.split())["sentiment_score"]) == {1}
+    assert set(lexicon.score(others.split())["sentiment_score"]) == {0}
+
+
+def test_only_the_headword_stemmer_brings_its_lists():
+    folder = load_language("ar")
+    assert folder.configured({"stemmer": "light"}) == folder
+    scores = [
+        synthetic.lexicon({"أحب": 2}, "ar", stemmer=it).score_text("ما أحب").score for it in ("light", "headword")
+    ]
+    assert scores == [2, -1]
+
+
+def test_a_snapshot_keeps_its_own_headwords():
+    own = replace(lexdb.load("ar").snapshot.language, headwords={"قلم": "noun"})
+    assert own.configured({"remove_stopwords": True}).headwords == {"قلم": "noun"}
+    assert own.configured({"stemmer": "light"}).headwords == {}

@@ -6,6 +6,7 @@ from collections.abc import Container
 
 import Stemmer
 
+from lexdb.text.languages.ar.headwords import Headwords
 from lexdb.text.profiles import Circumfix, Morphology
 
 NEGATOR = "مش"
@@ -52,6 +53,8 @@ def light_stem(word: str) -> str:
 
 def split_circumfix(word: str, lookalikes: Container[str]) -> tuple[str | None, str]:
     """The negator that `word` holds, or None, and the word without it."""
+    if "ش" not in word[-2:]:
+        return None, word
     if apart := _APART.fullmatch(word):
         # The particle negates even where the ش is the verb's own letter.
         return NEGATOR, apart["word"] if apart["word"] in lookalikes else apart["verb"]
@@ -70,6 +73,7 @@ def noun_forms(word: str) -> list[str]:
 
 MORPHOLOGY = Morphology(
     stemmers={"light": light_stem, "root": root},
+    headword_stemmer=Headwords,
     circumfix=Circumfix(("ما", "وما", "فما"), "شي", split_circumfix),
     noun_forms=noun_forms,
 )

@@ -23,7 +23,7 @@ GRAMMAR = {
 
 
 def lexicon_with(entries, **fields):
-    snapshot = synthetic.lexicon(entries, "nl", bridging=True).snapshot
+    snapshot = synthetic.lexicon(entries, "nl", bridging=True, detection=False).snapshot
     return Lexicon(replace(snapshot, language=replace(snapshot.language, **fields)))
 
 

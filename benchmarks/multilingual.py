@@ -16,6 +16,7 @@ from sklearn.pipeline import make_pipeline
 import lexdb
 
 LABELS = ["negative", "neutral", "positive"]
+BUILDS = {"lexdb": {}, "lexdb, names kept": {"keep_topics": True, "balance": 0.3}}
 
 
 def f1(test, predicted, average):
@@ -38,8 +39,8 @@ def afrisenti(folder, db):
         train = train.join(test, "text", "anti", maintain_order="left")
         db.ingest(train, corpus=code, lang=code)
         regression = make_pipeline(CountVectorizer(), LogisticRegression(max_iter=1000))
-        predictions = {
-            "lexdb": db.build(f"built-{code}", code).score(test["text"])["sentiment_label"],
+        lexica = {name: db.build(f"built-{code}", code, set=it) for name, it in BUILDS.items()}
+        predictions = {name: it.score(test["text"])["sentiment_label"] for name, it in lexica.items()} | {
             "logistic regression": regression.fit(train["text"], train["label"]).predict(test["text"]).tolist(),
         }
         for name, predicted in predictions.items():

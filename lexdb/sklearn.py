@@ -36,7 +36,9 @@ FEATURES = (
 
 
 class LexiconFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
-    """Turns texts into the columns of `FEATURES`. A missing text, or one in another language, gives zeros.
+    """Turns texts into the columns of `FEATURES` for a polarity, and `words` and `category_NAME` for categories.
+
+    A missing text, or one in another language, gives zeros.
 
     `lexicon` is a `Lexicon`, a built-in's name, or `name` or `name@3` in the store `db`. `fit` learns nothing: it
     loads the snapshot into `lexicon_`, so a fitted model needs no store, and later versions do not change it.
@@ -54,10 +56,13 @@ class LexiconFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         """`X` is a list, array or Series of texts, or a table with one column."""
         check_is_fitted(self)
         parts = [self._features(texts) for texts in batches(_one_column(X))]
-        return np.concatenate([np.empty((0, len(FEATURES))), *parts])
+        return np.concatenate([np.empty((0, len(self.get_feature_names_out()))), *parts])
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
-        return np.array([f"sentiment_{name}" for name in FEATURES], object)
+        lexicon = getattr(self, "lexicon_", None) or lexdb.connect(self.db).lexicon(self.lexicon)
+        polarity = [f"sentiment_{name}" for name in FEATURES if lexicon.has_polarity]
+        categories = lexicon.snapshot.categories
+        return np.array([*polarity, *(["words", *categories.columns] if categories else [])], object)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -67,6 +72,12 @@ class LexiconFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return tags
 
     def _features(self, texts: pl.Series) -> Array:
+        parts = [self._polarity(texts)] if self.lexicon_.has_polarity else []
+        if categories := self.lexicon_.snapshot.categories:
+            parts.append(self.lexicon_.score(texts, 1)[["words", *categories.columns]].fill_null(0).to_numpy())
+        return np.hstack(parts, dtype=np.float64)
+
+    def _polarity(self, texts: pl.Series) -> Array:
         classifier = self.lexicon_.classifier
         _, matches, sums, _ = read(classifier, texts)
         labels = classifier.head.labels(sums)

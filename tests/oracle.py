@@ -234,3 +234,28 @@ def score_sentence(tokens, entries, language, rules):
             contribution = scale * contribution - rules.negation_shift * ((value > 0) - (value < 0))
         contributions.append((start, stop, (words, negated), contribution))
     return contributions
+
+
+def counted_terms(text, terms, language):
+    """The terms that a plain count finds, in order. A word of a term may end in a star."""
+    tokens = scan(text, language)
+
+    def fits(pattern, token):
+        return token.text.startswith(pattern[:-1]) and not token.symbol if pattern[-1] == "*" else token.text == pattern
+
+    def exactness(term):
+        return [len(word) if word[-1] == "*" else 1000 for word in term.split()]
+
+    best = {}
+    for term in sorted(terms, key=exactness):
+        words = term.split()
+        for start in range(len(tokens) - len(words) + 1):
+            span = tokens[start : start + len(words)]
+            if all(map(fits, words, span)) and not any(token.after for token in span[:-1]):
+                best[start, start + len(words)] = term
+    taken, found = set(), {}
+    for start, stop in sorted(best, key=lambda span: (span[0] - span[1], span[0])):
+        if not taken & set(range(start, stop)):
+            taken |= set(range(start, stop))
+            found[start] = best[start, stop]
+    return [found[start] for start in sorted(found)]

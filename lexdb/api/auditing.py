@@ -4,17 +4,21 @@ import polars as pl
 
 from lexdb.api.arguments import Names, as_names, check_top
 from lexdb.api.context import Context
-from lexdb.api.corpora import coverage_of, match_corpora
+from lexdb.api.corpora import categorise_corpora, coverage_of, match_corpora
 from lexdb.classify.lexicon import Lexicon
-from lexdb.evaluate.differences import changes, effects, respellings
-from lexdb.evaluate.evidence import corpus_evidence, same_terms, stored_evidence
+from lexdb.errors import quoted
+from lexdb.evaluate.differences import category_effects, changes, effects, respellings
+from lexdb.evaluate.evidence import corpus_evidence, counted_as, same_terms, stored_evidence
 from lexdb.evaluate.matched import corpus_tweets
+from lexdb.model.categories import JOINER
 from lexdb.progress import log
 from lexdb.report.about import about
+from lexdb.report.categories import category_table, wildcard_words
 from lexdb.store.corpora import corpus_languages, describe_corpora
 from lexdb.store.runner import workspace
 from lexdb.store.snapshots import has_snapshot
-from lexdb.text.scanner import without_surrogates
+from lexdb.text.scanner import batches, without_surrogates
+from lexdb.text.wildcards import STAR
 
 Parts = dict[str, pl.DataFrame]
 _SHOWN = ("term", "value", "subjectivity", "origin")
@@ -24,6 +28,7 @@ def show(db: Context, lexicon: str | Lexicon, term: str | None = None, *, corpus
     """`about`, `strongest` and `versions`; or of one term, `versions`, `counts`, `neighbours` and `examples`.
 
     A term is looked for in `corpus`, else in the corpora that the lexicon learned from. Empty parts are left out.
+    With categories there is a part `categories`, and for a term the `words` that it takes.
     """
     check_top(top)
     shown = db.lexicon(lexicon)
@@ -35,17 +40,24 @@ def show(db: Context, lexicon: str | Lexicon, term: str | None = None, *, corpus
 
 
 def diff(db: Context, old: str | Lexicon, new: str | Lexicon, *, corpus: Names = ()) -> Parts:
-    """`changes` to entries and rules; with a corpus, also `figures`, `terms` and the relabelled `tweets`."""
+    """`changes` to entries and rules; with a corpus, also `figures`, `terms` and the relabelled `tweets`.
+
+    Those three are for polarity. Categories have `categories` and the `recategorised` tweets.
+    """
     before, after, names = db.lexicon(old), db.lexicon(new), as_names(corpus)
     respelled = respellings(before.snapshot, after.snapshot)
     with workspace(db.limits) as (sql, folder):
         parts = {"changes": changes(sql, before.snapshot, after.snapshot, respelled)}
-        if names:
+        if names and before.has_polarity and after.has_polarity:
             match_corpora(db, sql, folder, names, {"old_": before, "": after})
             parts |= effects(sql, respelled, [coverage_of(db, it, names) for it in (before, after)])
+        if names and (before.categories or after.categories):
+            categorise_corpora(db, sql, folder, names, {"old_": before, "": after})
+            parts |= category_effects(sql)
     tally = parts["changes"]["change"].value_counts().sort("change").rows()
     summary = ", ".join(f"{count:,} {change}" for change, count in tally) or "no difference"
-    relabelled = f"; labels changed: {len(parts['tweets']):,}" if names else ""
+    moved = {"tweets": "labels changed", "recategorised": "tweets whose categories changed"}
+    relabelled = "".join(f"; {words}: {len(parts[part]):,}" for part, words in moved.items() if part in parts)
     log.info("%s to %s: %s%s", before.reference, after.reference, summary, relabelled)
     return parts
 
@@ -55,6 +67,9 @@ def _show_lexicon(db: Context, lexicon: Lexicon, top: int) -> Parts:
     entries = lexicon.snapshot.strongest_first().select(_SHOWN)
     sides = [entries.filter(side).head(top) for side in (pl.col("value") > 0, pl.col("value") < 0)]
     parts = {"about": pl.DataFrame({"fact": list(facts), "value": facts.values()}), "strongest": pl.concat(sides)}
+    if lexicon.snapshot.categories:
+        table = category_table(lexicon.snapshot.categories, top)
+        parts["categories"] = table.with_columns(pl.col("strongest").list.join(", "))
     if _is_stored(db, lexicon):
         with db.store.reading() as session:
             parts["versions"] = session.sql.frame("show/lineage", name=lexicon.name).drop("name", "version")
@@ -62,18 +77,26 @@ def _show_lexicon(db: Context, lexicon: Lexicon, top: int) -> Parts:
 
 
 def _show_term(db: Context, lexicon: Lexicon, term: str, corpora: list[str], top: int) -> Parts:
-    snapshot = lexicon.snapshot
-    entry = snapshot.entries.filter(pl.col("term").is_in(same_terms(snapshot.language, term, snapshot.entries["term"])))
+    snapshot, counted = lexicon.snapshot, counted_as(lexicon, term)
+    if counted and not same_terms(snapshot, term, snapshot.entries["term"]):
+        log.info("%s is counted as %s", quoted(term), quoted(counted))
+        term = counted
+    entry = snapshot.entries.filter(pl.col("term").is_in(same_terms(snapshot, term, snapshot.entries["term"])))
     if entry.is_empty():
         log.info("%s has no entry for this term", lexicon.reference)
     own = pl.DataFrame({"lexicon": [lexicon.reference], "method": [snapshot.provenance.method]})
     parts = {"versions": own.join(entry.select(_SHOWN), how="cross") if len(entry) else own}
+    parts["categories"] = own.select("lexicon").join(lexicon.weights.filter(term=pl.lit(counted)), how="cross")
     if _is_stored(db, lexicon):
         with db.store.reading() as session:
             parts = stored_evidence(session.sql, snapshot, term, top)
             present = corpus_languages(session)
         corpora = corpora or [it["name"] for it in snapshot.provenance.corpora if it["name"] in present]
-    if corpora:
+    if not lexicon.has_polarity:
+        parts["versions"] = parts["versions"].drop("value", "subjectivity", strict=False)
+    if corpora and (not lexicon.has_polarity or (counted and term.endswith(STAR))):
+        parts |= _category_evidence(db, lexicon, counted, corpora, top) if counted else {}
+    elif corpora:
         with workspace(db.limits) as (sql, _), db.store.reading() as session:
             describe_corpora(session, corpora)
             tweets = corpus_tweets(session, corpora)
@@ -81,6 +104,20 @@ def _show_term(db: Context, lexicon: Lexicon, term: str, corpora: list[str], top
         counts = counts.select(pl.lit("+".join(corpora)).alias("counted_by"), pl.all())
         parts["counts"] = pl.concat([counts, parts.get("counts", counts.clear())], how="diagonal_relaxed")
     return parts
+
+
+def _category_evidence(db: Context, lexicon: Lexicon, term: str, corpora: list[str], top: int) -> Parts:
+    """The `words` that the entry takes in the corpora, and `examples`."""
+    with workspace(db.limits) as (sql, folder):
+        categorise_corpora(db, sql, folder, corpora, {"": lexicon})
+        counts, firsts = [], []
+        for tweets in sql.batches("categories/holders", term=term):
+            counts += [wildcard_words(lexicon, term, it) for it in batches(tweets["text"])]
+            firsts.append(tweets.unique("text", keep="first", maintain_order=True).head(top))
+    words = pl.concat(counts).group_by("word").sum().sort("matches", "word", descending=[True, False])
+    examples = pl.concat(firsts).unique("text", keep="first", maintain_order=True).head(top)
+    found = lexicon.score(examples["text"], marks=examples["lang"])["categories"].list.join(JOINER)
+    return {"words": words.head(top), "examples": examples.select("id", found, "text")}
 
 
 def _is_stored(db: Context, lexicon: Lexicon) -> bool:

@@ -118,7 +118,11 @@ def list(db: Context) -> pl.DataFrame:
     builtins = [load_builtin(name, version) for name, version in RELEASED]
     rows = pl.DataFrame(
         {"kind": "built-in", "name": it.name, "version": it.version, "lang": it.languages[0], "rows": len(it)}
-        | {"method": it.snapshot.provenance.method, "content_hash": it.content_hash}
+        | {
+            "method": it.snapshot.provenance.method,
+            "content_hash": it.content_hash,
+            "categories": len(it.categories) or None,
+        }
         for it in builtins
     )
     if not db.store.exists():

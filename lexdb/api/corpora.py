@@ -13,10 +13,10 @@ from lexdb.api.saving import keep
 from lexdb.builtin import load_builtin
 from lexdb.classify.lexicon import Lexicon
 from lexdb.classify.request import Request
-from lexdb.classify.results import RESULT_SCHEMA
 from lexdb.classify.scoring import only_readable
 from lexdb.errors import LexdbError
-from lexdb.evaluate.coverage import coverage
+from lexdb.evaluate.categorised import keep_categories
+from lexdb.evaluate.coverage import coverage, finder_for
 from lexdb.evaluate.lessons import Overlap, overlap
 from lexdb.evaluate.matched import corpus_tweets, keep_matches
 from lexdb.model.snapshot import Snapshot
@@ -44,7 +44,10 @@ def overlap_of(db: Context, snapshots: list[Snapshot], corpora: list[str]) -> Ov
 
 def coverage_of(db: Context, lexicon: Lexicon, corpora: list[str]) -> dict[str, Any]:
     with scanned_for(db, corpora, lexicon) as scanned:
-        return coverage(lexicon.classifier, scanned)
+        figures = coverage(finder_for(lexicon), scanned)
+        if lexicon.categories and lexicon.has_polarity:
+            figures["nzs"] = coverage(lexicon.classifier, scanned)["nzs"]
+        return figures
 
 
 def match_corpora(
@@ -56,6 +59,16 @@ def match_corpora(
         for prefix, lexicon in lexica.items():
             tweets = corpus_tweets(session, corpora, by)
             keep_matches(lexicon.classifier, tweets, sql, folder, db.limits.threads, prefix)
+
+
+def categorise_corpora(
+    db: Context, sql: Sql, folder: Path, corpora: list[str], lexica: dict[str, Lexicon], by: str | None = None
+) -> None:
+    """The same for the tables of their categories."""
+    with db.store.reading() as session:
+        describe_corpora(session, corpora)
+        for prefix, lexicon in lexica.items():
+            keep_categories(lexicon, corpus_tweets(session, corpora, by), sql, folder, db.limits.threads, prefix)
 
 
 @contextmanager
@@ -88,7 +101,7 @@ def score_corpora(db: Context, request: Request, names: list[str], tally: Counte
         with db.store.writing() as session:
             if describe_corpora(session, names) != described:
                 raise LexdbError("the corpus changed while it was being scored; run the command again")
-            for lexicon in [] if request.lang else lexica:
+            for lexicon in [] if request.lang or not scorer.has_polarity else lexica:
                 if not keep(session, lexicon):
                     if not scorer.routes:
                         raise LexdbError(
@@ -103,5 +116,5 @@ def score_corpora(db: Context, request: Request, names: list[str], tally: Counte
             rows = pl.read_parquet(part, glob=False, hive_partitioning=False)
             if request != whole:
                 marks = scorer.stored_marks(rows)
-                rows = request.beside(rows.drop(*RESULT_SCHEMA), rows["text"], marks, ENGLISH, threads, tally)
+                rows = request.beside(rows.drop(*scorer.schema), rows["text"], marks, ENGLISH, threads, tally)
             yield rows.drop("language")

@@ -1,5 +1,6 @@
 """`edit` and `tune`, which make a lexicon's next version from the last."""
 
+import functools
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -17,11 +18,11 @@ from lexdb.formats.lexica.entries import read_entries
 from lexdb.formats.reading import ReadOptions
 from lexdb.formats.sources import Paths, find_sources
 from lexdb.learn import editing
+from lexdb.learn.editing_categories import with_categories, with_weights, without_categories, without_weights
 from lexdb.model.rules import given_rules
 from lexdb.model.snapshot import Snapshot
 from lexdb.progress import log
 from lexdb.settings import Settings
-from lexdb.text.language import Language
 from lexdb.text.scanner import without_surrogates
 
 MOST_NOTES_SHOWN = 20
@@ -35,6 +36,8 @@ def edit(
     term: Values | None = None,
     remove: Names = (),
     from_: Paths | None = None,
+    category: Names = (),
+    remove_category: Names = (),
     negator: Names = (),
     trailing_negator: Names = (),
     contrast: Names = (),
@@ -49,7 +52,11 @@ def edit(
     separator: str | None = None,
     sheet: str | None = None,
 ) -> Lexicon:
-    """The next version. Changes are made in this order: `set`, cue words, `remove`, files, `term`."""
+    """The next version. Changes are made in this order: `set`, cue words, `remove`, files, `term`.
+
+    With `category`, the last three change weights in those categories, and not values.
+    """
+    categories, removed_categories = as_names(category), as_names(remove_category)
     sources = find_sources(from_) if from_ else []
     reading = ReadOptions(encoding=encoding, separator=separator, sheet=sheet)
     cues = {
@@ -61,25 +68,34 @@ def edit(
         **{"set": dict(set or {}), **cues, "removed_cues": as_names(remove_cue), "removed": as_names(remove)},
         "files": [file_record(it) for it in sources if it.rereadable],
         "terms": dict(term or {}),
+        **{"categories": categories, "removed_categories": removed_categories},
     }
     if not (any(asked.values()) or sources or name or note):
         raise LexdbError("say what to change: --term TERM=VALUE, --remove, --from, --set or a cue word's flag")
     written = [read_entries(it, reading) for it in sources]  # once: a pipe cannot be read again
 
     def change(parent: Lexicon) -> Snapshot | None:
-        snapshot, notes = parent.snapshot.configured(set or {}), list[str]()
+        if (term or sources) and not categories and not parent.has_polarity:
+            raise LexdbError(f"say which category the terms are in, with --category: {listed(parent.categories)}")
+        snapshot = without_categories(parent.snapshot, removed_categories) if remove_category else parent.snapshot
+        snapshot, notes = with_categories(snapshot, categories).configured(set or {}), list[str]()
+        with_terms = functools.partial(with_weights, names=categories) if categories else editing.with_entries
         snapshot = replace(snapshot, language=editing.with_cues(snapshot.language, cues, as_names(remove_cue)))
         if snapshot.language != parent.snapshot.language:
             snapshot, notes = editing.without_clashes(snapshot)
-        if remove:
+        if remove and categories:
+            snapshot = without_weights(snapshot, as_names(remove), categories)
+        elif remove:
             snapshot = editing.without_entries(snapshot, as_names(remove))
         if sources:
-            snapshot, left_out = editing.with_entries(snapshot, pl.concat(written))
+            snapshot, left_out = with_terms(snapshot, pl.concat(written))
             notes = left_out + notes
         if term:
-            snapshot, faults = editing.with_entries(snapshot, editing.typed_entries(term))
+            snapshot, faults = with_terms(snapshot, editing.typed_entries(term))
             if faults:
-                raise _term_error(snapshot.language, list(term))
+                raise _term_error(snapshot, list(term))
+        if new := [it for it in categories if it not in parent.categories]:
+            notes.insert(0, f"New category: {listed(new)}")
         for line in notes[:MOST_NOTES_SHOWN]:
             log.warning("%s", line)
         if len(notes) > MOST_NOTES_SHOWN:
@@ -104,6 +120,7 @@ def tune(
 ) -> Lexicon:
     """The next version, with the constants and thresholds that do best on a labelled corpus. `set` fixes some."""
     lexicon_name(db, name or db.lexicon(lexicon).name)
+    db.lexicon(lexicon).require_polarity("tune")
     tuning = labelled_in(db, as_names(corpus))
 
     def change(parent: Lexicon) -> Snapshot:
@@ -114,9 +131,9 @@ def tune(
     return revise(db, lexicon, name, change, tuning)
 
 
-def _term_error(language: Language, terms: list[str]) -> LexdbError:
+def _term_error(snapshot: Snapshot, terms: list[str]) -> LexdbError:
     """Why these typed terms cannot all be entries. In a file, such terms are only left out or merged."""
-    keys = term_keys(language, list(map(without_surrogates, terms)))
+    keys = term_keys(snapshot.language, list(map(without_surrogates, terms)), snapshot.categories is not None)
     for term, key in zip(terms, keys, strict=True):
         if isinstance(key, str):
             return LexdbError(f"--term: {quoted(term)} can never match ({key})")

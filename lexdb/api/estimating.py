@@ -14,6 +14,7 @@ def estimate(
 ) -> pl.DataFrame:
     """Each class's share with its 95% interval, overall or for each group of `by`, from a labelled `sample`."""
     scorer, columns = db.load(lexicon), as_names(by)
+    scorer.require_polarity("estimate")
     with db.store.reading() as session:
         found = estimates(session, as_names(corpus), scorer, db.limits, columns, assume_random)
         rows = found.shares(session.sql, columns)

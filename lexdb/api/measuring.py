@@ -60,6 +60,8 @@ def evaluate(
     described = described_in(db, names)
     codes = [profile_of(lang).code] if lang else sorted({it["lang"] for it in described.values()})
     lexica = shaped = lexica or list(map(builtin_for, codes))
+    for measured in lexica:
+        measured.require_polarity("evaluate")
     lang = lang and {it.checked_language(lang) for it in lexica}.pop()
     if set:
         lexica = [Lexicon(it.snapshot.configured(set)) for it in lexica]
@@ -128,7 +130,7 @@ def _unknown(db: Context, lexicon: Lexicon, corpora: list[str], top: int) -> pl.
         return words.select(is_used_as_topic() | ~pl.col("word").is_in(others.to_list())).to_series()
 
     with scanned_for(db, corpora, lexicon) as scanned:
-        return unknown_words(lexicon.classifier, scanned, top, is_topic)
+        return unknown_words(lexicon, scanned, top, is_topic)
 
 
 def _errors(db: Context, lexicon: Lexicon, corpora: list[str], top: int, lang: str | None) -> pl.DataFrame:

@@ -40,29 +40,24 @@ def sql(
 
 
 def register(db: Context, connection: Any) -> None:
-    """Add `sentiment(text, 'lexicon')` and `sentiment_label(text, 'lexicon')` to a DuckDB connection.
+    """Add `sentiment(text, 'lexicon')`, `sentiment_label`, `category` and `categories` to a DuckDB connection.
 
     A name keeps the version that it had when a query first used it. Register again to take up newer ones.
     """
-    add_functions(connection, _loader(db, connection, []))
+    add_functions(connection, _loader(db, connection), [])
 
 
-def _loader(db: Context, connection: Any, refusals: list[LexdbError]) -> Callable[[str], Lexicon]:
-    """DuckDB turns an error inside a function into its own, so each of lexdb's is also added to `refusals`."""
+def _loader(db: Context, connection: Any) -> Callable[[str], Lexicon]:
     borrowed = BorrowedStore.find(connection, db.path)
 
     def load(reference: str) -> Lexicon:
-        try:
-            name, version = parse_reference(reference)
-            if borrowed is None or name in RESERVED:
-                return db.lexicon(reference)
-            with borrowed.reading() as session:
-                if is_builtin(name, version) and not is_own_name(session, name):
-                    return load_builtin(name, version)
-                return Lexicon(read_snapshot(session, name, version))
-        except LexdbError as error:
-            refusals.append(error)
-            raise
+        name, version = parse_reference(reference)
+        if borrowed is None or name in RESERVED:
+            return db.lexicon(reference)
+        with borrowed.reading() as session:
+            if is_builtin(name, version) and not is_own_name(session, name):
+                return load_builtin(name, version)
+            return Lexicon(read_snapshot(session, name, version))
 
     return load
 
@@ -73,7 +68,7 @@ def _rows(db: Context, query: str, printing: bool) -> Iterator[pl.DataFrame]:
         sql = held.enter_context(db.store.reading()).sql if exists else held.enter_context(workspace(db.limits))[0]
         try:
             _refuse_writes(sql.connection.extract_statements(query))
-            add_functions(sql.connection, _loader(db, sql.connection, refusals))
+            add_functions(sql.connection, _loader(db, sql.connection), refusals)
             relation = sql.connection.sql(query)
             batches = arrow_frames(with_holdable_types(relation, printing).to_arrow_reader(BATCH_ROWS))
             yield from result_frames(batches, relation.columns)

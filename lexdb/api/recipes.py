@@ -108,7 +108,7 @@ def recipe_for(
     ]:
         raise LexdbError(f"a build is in one language, here {code}, and these are in another: {', '.join(others)}")
     profile, method = profile_of(code), method or "pmi"
-    snapshots = [it.snapshot for it in seeds]
+    snapshots = [it.snapshot.require_polarity("--seed").polarity_alone() for it in seeds]
     if not find_method(method).uses_seeds:
         if seeds:
             raise LexdbError(f"--method {method} learns from labels alone, and takes no --seed")

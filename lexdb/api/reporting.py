@@ -6,7 +6,7 @@ import polars as pl
 
 from lexdb.api.arguments import Names, as_names, check_top, output_path
 from lexdb.api.context import Context
-from lexdb.api.corpora import coverage_of, described_in, match_corpora, overlap_of
+from lexdb.api.corpora import categorise_corpora, coverage_of, described_in, match_corpora, overlap_of
 from lexdb.classify.lexicon import Lexicon
 from lexdb.errors import LexdbError, listed, quoted
 from lexdb.evaluate.estimates import FIRST_SAMPLE, Estimates, estimates
@@ -14,10 +14,11 @@ from lexdb.formats.output.paths import PathLike
 from lexdb.formats.output.writers import destination, write_all
 from lexdb.model.classes import LABELS
 from lexdb.progress import log
+from lexdb.report.categories import category_sections
 from lexdb.report.corpus import CorpusSections
 from lexdb.report.page import render
 from lexdb.report.terms import CLEAR_Z, Terms
-from lexdb.store.groups import grouping
+from lexdb.store.groups import PERIODS, grouping
 from lexdb.store.runner import workspace
 
 
@@ -36,6 +37,7 @@ def terms(
     if label not in (None, *LABELS):
         raise LexdbError(f"--label must be negative, neutral or positive, not {quoted(label)}")
     scorer = db.lexicon(_language(db, names) if lexicon is None else lexicon)
+    scorer.require_polarity("terms")
     with workspace(db.limits) as (sql, folder):
         match_corpora(db, sql, folder, names, {"": scorer}, by=by)
         counted = Terms(sql, folder, scorer, db.limits.threads)
@@ -70,15 +72,20 @@ def report(
         raise LexdbError("--compare takes two groups of the column that --by names: --compare A --compare B")
     path = output_path(output, db.path)
     shown, sections = db.lexicon(lexicon), {}
-    if names:
+    if names and shown.has_polarity:
         with workspace(db.limits) as (sql, folder):
             match_corpora(db, sql, folder, names, {"": shown}, by=by)
             seen = CorpusSections(sql, folder, shown, db.limits.threads)
             estimated = _estimated(db, names, shown, by, assume_random) if seen.overview["labelled"] else None
             sections = seen.all(by, compared, not no_tweets, estimated)
         sections |= {"assume_random": assume_random, "correcting": _correcting(names)}
-        sections |= {"corpora": names, "by": by, "coverage": coverage_of(db, shown, names)}
         sections["caution"] = overlap_of(db, [shown.snapshot], names).caution()
+    if names and shown.categories:
+        with workspace(db.limits) as (sql, folder):
+            categorise_corpora(db, sql, folder, names, {"": shown}, by=by)
+            sections["found"] = category_sections(sql, shown, compared, by in PERIODS, not no_tweets)
+    if names:
+        sections |= {"corpora": names, "by": by, "coverage": coverage_of(db, shown, names)}
     page = render(shown, sections)
     if output is not None:
         with destination(path) as file:

@@ -85,6 +85,8 @@ def draw(
     """Record a new draw, and give its tweets as `waiting_tweets` does. Only a draw for learning uses `scorer`."""
     if purpose not in PURPOSES:
         raise LexdbError(f"--for must be estimate or learn, not {quoted(purpose)}")
+    if purpose == "learn":
+        scorer.require_polarity("--for learn")
     if size < 1:
         raise LexdbError("--size must be 1 or more")
     if not 0 <= random_state < 2**63:

@@ -18,7 +18,7 @@ from lexdb.formats.output.paths import PathLike
 from lexdb.formats.output.schemas import conformed, merged_schema
 from lexdb.formats.output.writers import output_format, write_frames
 from lexdb.formats.reading import ReadOptions
-from lexdb.formats.scoring import score_files, summary, tallied
+from lexdb.formats.scoring import as_cells, score_files, summary, tallied
 from lexdb.formats.sources import Paths, find_sources
 from lexdb.progress import log
 from lexdb.text.scanner import text_series
@@ -99,7 +99,7 @@ def score(
     to_terminal = output == "-" and sys.stdout.isatty()
     frames = tallied(frames, request.schema, tally, with_bar=not to_terminal and all(it.rereadable for it in sources))
     if kind:
-        write_frames(frames, path, kind, verbatim)
+        write_frames(as_cells(frames, request.schema, kind), path, kind, verbatim)
     results = None if kind else _joined(frames, request.schema)
     if text is not None and tally["unscored"] and len(texts) == texts.count() == 1 and not sentences:
         log.info("%s", scorer.reason(texts[0], lang))

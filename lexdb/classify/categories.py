@@ -12,6 +12,7 @@ from lexdb.model.categories import Categories, CategorySums, Chances, Counts
 from lexdb.model.rules import Rules
 from lexdb.model.snapshot import Snapshot
 from lexdb.text.jit import Array, kernel, unsigned
+from lexdb.text.scanner import Scan
 from lexdb.text.tokens import SYMBOL
 from lexdb.text.vocabulary import Words
 
@@ -58,12 +59,17 @@ class Categoriser:
         categories: Categories = snapshot.categories  # type: ignore[assignment]
         self.names, self.classifier = categories.names, Classifier(matched_as(snapshot))
         self.head = Chances(categories) if categories.fitted else Counts(categories, snapshot.rules)
-        weights, terms = categories.weights, self.classifier.snapshot.entries["term"]
+        self.weights = weights = categories.weights
+        terms = self.classifier.snapshot.entries["term"]
         self.memberships = Memberships(
             np.append(weights["term"].search_sorted(terms, "left").to_numpy(), len(weights)).astype(np.int64),
             weights["category"].cast(pl.Enum(self.names)).to_physical().to_numpy().astype(np.int32),
             weights["weight"].to_numpy().copy(),
         )
+
+    def match(self, scan: Scan) -> tuple[Words, Matches]:
+        words = self.classifier.vocabulary.encode(scan)
+        return words, self.classifier.match(words)
 
     def add_up(self, words: Words, matches: Matches, totals: Array | None = None) -> CategorySums:
         """`totals` is where to write them, if not in a new array."""

@@ -16,6 +16,7 @@ from lexdb.text.tokens import ENDS_CLAUSE, SYMBOL
 class Span(NamedTuple):
     text: str
     part: str  # of a match, "positive", "negative" or "neutral"; else "intensifier", "negator", "contrast" or ""
+    # In a lexicon without polarity, a match's part is "category".
     negated: bool  # between a negator and the furthest match that it negates
 
 

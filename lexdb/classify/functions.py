@@ -1,4 +1,4 @@
-"""`sentiment()` and `sentiment_label()`, as vectorised functions of a DuckDB connection."""
+"""`sentiment()`, `category()` and their kin, as vectorised functions of a DuckDB connection."""
 
 import secrets
 import threading
@@ -8,13 +8,23 @@ from typing import Any
 import polars as pl
 
 from lexdb.classify.lexicon import Lexicon
-from lexdb.classify.results import RESULT_SCHEMA
+from lexdb.errors import LexdbError, listed, quoted
+from lexdb.model.categories import COLUMN_PREFIX
 
-FUNCTIONS = {"sentiment": ("sentiment_score", "DOUBLE"), "sentiment_label": ("sentiment_label", "VARCHAR")}
+# A function's result column, its type, and its type in SQL. A category's name follows its column's prefix.
+FUNCTIONS: dict[str, tuple[str, Any, str]] = {
+    "sentiment": ("sentiment_score", pl.Float64, "DOUBLE"),
+    "sentiment_label": ("sentiment_label", pl.String, "VARCHAR"),
+    "category": (COLUMN_PREFIX, pl.Float64, "DOUBLE"),
+    "categories": ("categories", pl.List(pl.String), "VARCHAR[]"),
+}
 
 
-def add_functions(connection: Any, load: Callable[[str], Lexicon]) -> None:
-    """Each lexicon is loaded once, so every row of a query meets the same version."""
+def add_functions(connection: Any, load: Callable[[str], Lexicon], refusals: list[LexdbError]) -> None:
+    """Each lexicon is loaded once, so every row of a query meets the same version.
+
+    DuckDB turns an error inside a function into its own, so each of lexdb's is also added to `refusals`.
+    """
     loaded: dict[str, Lexicon] = {}
     loading = threading.Lock()
 
@@ -24,31 +34,53 @@ def add_functions(connection: Any, load: Callable[[str], Lexicon]) -> None:
                 loaded[name] = load(name)
             return loaded[name]
 
-    def function(result: str) -> Callable[[Any, Any, Any], Any]:
-        def run(texts: Any, names: Any, marks: Any) -> Any:
-            return _results(lexicon, pl.Series(texts), pl.Series(names), pl.Series(marks), result).to_arrow()
+    def function(name: str) -> Callable[[Any, Any, Any, Any], Any]:
+        def run(texts: Any, lexica: Any, categories: Any, marks: Any) -> Any:
+            try:
+                return _results(lexicon, name, *map(pl.Series, (texts, lexica, categories, marks))).to_arrow()
+            except LexdbError as error:
+                refusals.append(error)
+                raise
 
         return run
 
-    for name, (result, kind) in FUNCTIONS.items():
+    for name, (_, _, kind) in FUNCTIONS.items():
         # A function's name is shared by every connection to a database; a temporary macro is this one's own.
         unique = f"lexdb_{name}_{secrets.token_hex(6)}"
-        connection.create_function(
-            unique, function(result), ["VARCHAR"] * 3, kind, type="arrow", null_handling="special"
-        )
-        forms = (
-            f"(text, lexicon) AS {unique}(text, lexicon, NULL), (text, lexicon, lang) AS {unique}(text, lexicon, lang)"
-        )
+        connection.create_function(unique, function(name), ["VARCHAR"] * 4, kind, type="arrow", null_handling="special")
+        given, passed = ("text, lexicon, name",) * 2 if name == "category" else ("text, lexicon", "text, lexicon, ''")
+        forms = f"({given}) AS {unique}({passed}, NULL), ({given}, lang) AS {unique}({passed}, lang)"
         connection.execute(f"CREATE OR REPLACE TEMP MACRO {name}{forms}")
 
 
 def _results(
-    lexicon: Callable[[str], Lexicon], texts: pl.Series, names: pl.Series, marks: pl.Series, result: str
+    load: Callable[[str], Lexicon],
+    function: str,
+    texts: pl.Series,
+    lexica: pl.Series,
+    categories: pl.Series,
+    marks: pl.Series,
 ) -> pl.Series:
-    if len(names) and names.eq_missing(names[0]).all() and names[0] is not None:
-        return lexicon(names[0]).score(texts, 1, marks=marks)[result]
-    results = pl.Series(dtype=RESULT_SCHEMA[result]).extend_constant(None, len(texts))
-    for name in names.drop_nulls().unique():
-        rows = (names == name).arg_true()
-        results.scatter(rows, lexicon(name).score(texts.gather(rows), 1, marks=marks.gather(rows))[result])
-    return results
+    def scored(lexicon: str, category: str, texts: pl.Series, marks: pl.Series) -> pl.Series:
+        column = _column(load(lexicon), function, category)
+        return load(lexicon).score(texts, 1, marks=marks)[column].cast(dtype)
+
+    dtype = FUNCTIONS[function][1]
+    if len(texts) and all(it[0] is not None and it.eq_missing(it[0]).all() for it in (lexica, categories)):
+        return scored(lexica[0], categories[0], texts, marks)
+    asked = pl.DataFrame({"lexicon": lexica, "category": categories}).with_row_index().drop_nulls()
+    parts, order = [pl.Series([None], dtype=dtype)], pl.zeros(len(texts), pl.Int64, eager=True)
+    for lexicon, category, rows in asked.group_by("lexicon", "category").agg("index").iter_rows():
+        order.scatter(rows, pl.int_range(len(rows), eager=True) + sum(map(len, parts)))
+        parts.append(scored(lexicon, category, texts.gather(rows), marks.gather(rows)))
+    return pl.concat(parts).gather(order)
+
+
+def _column(lexicon: Lexicon, function: str, category: str) -> str:
+    if (column := FUNCTIONS[function][0] + category) in lexicon.schema:
+        return column
+    if function.startswith("sentiment"):
+        raise LexdbError(f"{lexicon.reference} has only categories; use category(text, lexicon, name) or categories()")
+    if not lexicon.categories:
+        raise LexdbError(f"{lexicon.reference} has no categories; use sentiment()")
+    raise LexdbError(f"{lexicon.reference} has no category {quoted(category)}. It has {listed(lexicon.categories)}")

@@ -11,15 +11,22 @@ import polars as pl
 
 from lexdb import forks
 from lexdb.classify.categories import Categoriser
+from lexdb.classify.category_results import category_frame, category_reason, category_schema, explain_categories
 from lexdb.classify.classifier import Classifier
+from lexdb.classify.explanation import Span, explain, reason, spans
 from lexdb.classify.languages import language_name
-from lexdb.classify.results import RESULT_SCHEMA, category_frame, category_schema, result_frame
-from lexdb.classify.scorer import Scorer
-from lexdb.classify.scoring import own_rows, read, taken_for
-from lexdb.errors import LexdbError
+from lexdb.classify.matcher import Matches
+from lexdb.classify.results import RESULT_SCHEMA, result_frame
+from lexdb.classify.scorer import Categorised, Scorer, Sentiment
+from lexdb.classify.scoring import Reading, own_rows, read, taken_for
+from lexdb.errors import LexdbError, harmless
+from lexdb.model.categories import WEIGHT_SCHEMA
+from lexdb.model.classes import LABELS
 from lexdb.model.heads import Sums
 from lexdb.model.snapshot import Snapshot
+from lexdb.text.jit import Array
 from lexdb.text.scanner import Scan, Utf8
+from lexdb.text.vocabulary import Words
 
 
 class Lexicon(Scorer):
@@ -46,6 +53,11 @@ class Lexicon(Scorer):
         return self.snapshot.entries.clone()
 
     @property
+    def weights(self) -> pl.DataFrame:
+        """`term`, `category` and `weight`."""
+        return self.snapshot.categories.weights.clone() if self.snapshot.categories else WEIGHT_SCHEMA.to_frame()
+
+    @property
     def content_hash(self) -> str:
         return self.snapshot.content_hash
 
@@ -62,14 +74,21 @@ class Lexicon(Scorer):
     def categoriser(self) -> Categoriser | None:
         return Categoriser(self.snapshot) if self.categories else None
 
-    @property
+    @functools.cached_property
     def schema(self) -> pl.Schema:
         if not self.categoriser:
             return RESULT_SCHEMA
         before = RESULT_SCHEMA if self.has_polarity else {"sentiment_lexicon": pl.String}
-        return pl.Schema({**before, **category_schema(self.categories, self.categoriser.head.dtype)})
+        return pl.Schema({**before, **category_schema(self.categoriser)})
+
+    def require_polarity(self, what: str) -> None:
+        self.snapshot.require_polarity(what)
 
     def require_probabilities(self) -> None:
+        if self.snapshot.categories and not self.has_polarity:
+            if self.snapshot.categories.fitted:  # its columns are probabilities already
+                return
+            raise LexdbError(f"{self.reference} counts words, and has no probabilities")
         if not self.snapshot.rules.sharpness:
             raise LexdbError(
                 f"{self.reference} has no calibrated probabilities. They come from a fit to labels: "
@@ -87,18 +106,56 @@ class Lexicon(Scorer):
         return taken_for(self.classifier, texts, marks)
 
     def score_batch(self, texts: pl.Series, marks: pl.Series | None, home: str, probabilities: bool) -> pl.DataFrame:
-        words, matches, sums, scan = read(self.classifier, texts, marks)
-        results = self.results(sums, probabilities)
-        if not (categoriser := self.categoriser):
+        reading = read(self.classifier, texts, marks)
+        results = self.results(reading.sums, probabilities)
+        if not self.categoriser:
             return results
-        if self.has_polarity:
-            words = categoriser.classifier.vocabulary.encode(scan)
-            matches = categoriser.classifier.match(words)
-        added = categoriser.add_up(words, matches)
-        found = category_frame(
-            self.categories, added.words, added.totals, categoriser.head.decide(added), sums.readable
+        found = category_frame(self.categoriser, *self._for_categories(reading))
+        return (results if self.has_polarity else results["sentiment_lexicon"].to_frame()).hstack(found)
+
+    def read_categories(self, texts: pl.Series, marks: pl.Series | None) -> tuple[Words, Matches, Array]:
+        """The words and matches that `categoriser` adds up, and which rows are scored."""
+        return self._for_categories(read(self.classifier, texts, marks))
+
+    def _for_categories(self, reading: Reading) -> tuple[Words, Matches, Array]:
+        if self.categoriser and self.has_polarity:
+            return *self.categoriser.match(reading.scan), reading.sums.readable
+        return reading.words, reading.matches, reading.sums.readable
+
+    def result(self, sums: Sums, scan: Scan) -> Sentiment | Categorised:
+        """Of one text."""
+        label = LABELS[self.classifier.head.labels(sums).item()]
+        sentiment = Sentiment(
+            sums.scores.item(), label, sums.subjectivities.item(), sums.matches.item(), self.reference
         )
-        return (results if self.has_polarity else results.select("sentiment_lexicon")).hstack(found)
+        if not self.categories:
+            return sentiment
+        assert self.categoriser
+        added = self.categoriser.add_up(*self.categoriser.match(scan))
+        found = [self.categories[at] for at in self.categoriser.head.decide(added).nonzero()[0].tolist()]
+        values = dict(zip(self.categories, added.totals[:, 0].tolist(), strict=True))
+        polarity = sentiment if self.has_polarity else (None, None, None, None, self.reference)
+        return Categorised(*polarity, added.words.item(), values, found)
+
+    def explanation(self, text: str) -> pl.DataFrame:
+        """Beside categories, the polarity's rows come first, and have no `category`."""
+        if not self.categoriser:
+            return explain(self.classifier, text)
+        rows = explain_categories(self.categoriser, text)
+        if not self.has_polarity:
+            return rows
+        return pl.concat([rows.clear(), explain(self.classifier, text), rows], how="diagonal")
+
+    def reason_for(self, text: str, sums: Sums, scan: Scan) -> str:
+        said = [reason(self.classifier, text)] if self.has_polarity else []
+        if isinstance(result := self.result(sums, scan), Categorised) and self.categoriser:
+            said.append(harmless(category_reason(self.categoriser, result.values, result.categories, result.words)))
+        return " ".join(said)
+
+    def highlight_categories(self, text: str) -> list[Span]:
+        assert self.categoriser
+        pieces = spans(self.categoriser.classifier, text)
+        return [it._replace(part="category") if it.part in LABELS else it for it in pieces]
 
     def results(self, sums: Sums, probabilities: bool) -> pl.DataFrame:
         return result_frame(self.classifier.head.columns(sums, probabilities), self.reference)
@@ -116,7 +173,7 @@ def _unpickled(token: str, snapshot: bytes) -> Lexicon:
 
 def _prepare_for_fork() -> None:
     for lexicon in [] if forks.polars_is_lost else list(_alive.values()):
-        _ = lexicon.classifier
+        _ = lexicon.classifier, lexicon.categoriser
 
 
 if hasattr(os, "register_at_fork"):

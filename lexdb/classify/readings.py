@@ -32,9 +32,8 @@ def readings(vocabulary: Vocabulary, snapshot: Snapshot) -> tuple[Array, Reading
     ids, bounds, covered = words.ids.tolist(), words.bounds.tolist(), vocabulary.covered()
     runs = [tuple(ids[start:stop]) for start, stop in itertools.pairwise(bounds)]
     lengths = {own: len(prefix) for prefix, own in vocabulary.prefixes.ids.items()}
-    only_in_categories = pl.col("term").is_in(snapshot.categories.weights["term"].implode())
-    only_in_categories &= (pl.col("value") == 0) & (pl.col("subjectivity") == 0)
-    taking_part = entries.select((~only_in_categories).arg_true()).to_series().to_list()
+    is_matched = ~snapshot.only_in_categories | (pl.col("value") != 0)  # categories give each of theirs a value
+    taking_part = entries.select(is_matched.arg_true()).to_series().to_list()
     owners: dict[tuple[int, ...], int] = {}
     for entry in sorted(taking_part, key=lambda entry: [lengths.get(word, math.inf) for word in runs[entry]]):
         choices = [covered.get(word, (word,)) for word in runs[entry]]

@@ -1,5 +1,6 @@
 """What `score` was asked for, applied to a table's rows."""
 
+import re
 import threading
 from collections import Counter
 from typing import NamedTuple
@@ -7,7 +8,7 @@ from typing import NamedTuple
 import polars as pl
 
 from lexdb.classify.languages import find_languages
-from lexdb.classify.results import PROBABILITY_SCHEMA
+from lexdb.classify.results import PROBABILITY_SCHEMA, RESULT_SCHEMA
 from lexdb.classify.scorer import Scorer
 from lexdb.text.sentences import SENTENCE_SCHEMA, split_sentences
 
@@ -24,12 +25,17 @@ class Request(NamedTuple):
     @property
     def schema(self) -> pl.Schema:
         """The columns that it adds."""
-        before, after = SENTENCE_SCHEMA if self.sentences else {}, PROBABILITY_SCHEMA if self.probabilities else {}
-        return pl.Schema({**before, **self.scorer.schema, **after})
+        before = SENTENCE_SCHEMA if self.sentences else {}
+        chances = {**RESULT_SCHEMA, **PROBABILITY_SCHEMA} if self.probabilities and self.scorer.has_polarity else {}
+        return pl.Schema({**before, **chances, **self.scorer.schema})
 
     def input_name(self, name: str) -> str:
         """An input that was scored before keeps those results, as input_sentiment_score and so on."""
-        return f"input_{name}" if name.replace("input_", "") in {**self.schema, **PROBABILITY_SCHEMA} else name
+        bare = re.sub("^(input_)+", "", name)
+        is_result = bare in RESULT_SCHEMA or bare in PROBABILITY_SCHEMA or (self.sentences and bare in SENTENCE_SCHEMA)
+        # DuckDB, Spark and Excel would take a column `Words` for `words`.
+        is_result |= bool(self.scorer.categories) and bare.casefold() in map(str.casefold, self.scorer.schema)
+        return f"input_{name}" if is_result else name
 
     def beside(
         self,

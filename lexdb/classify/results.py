@@ -1,16 +1,14 @@
 """A head's columns as the result frame."""
 
 import struct
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import polars as pl
 import pyarrow as pa
 
-from lexdb.model.categories import COLUMN_PREFIX
 from lexdb.model.classes import LABELS, NO_CLASS
-from lexdb.text.jit import Array, kernel, unsigned
+from lexdb.text.jit import Array
 
 RESULT_SCHEMA = pl.Schema(
     {
@@ -52,40 +50,3 @@ def result_frame(columns: dict[str, Array], lexicon: str) -> pl.DataFrame:
     # Copied, because freeing Python's memory takes the GIL. Polars frees on its threads while `pickle` holds the GIL.
     frame = pl.DataFrame(batch.copy_to(pa.default_cpu_memory_manager()))
     return frame.fill_nan(None) if "p_neutral" in columns else frame
-
-
-def category_schema(names: Sequence[str], dtype: type) -> dict[str, Any]:
-    values = dict.fromkeys((COLUMN_PREFIX + name for name in names), pl.Int32 if dtype is np.int32 else pl.Float64)
-    return {"words": pl.Int32, **values, "categories": pl.List(pl.String)}
-
-
-@kernel
-def count_found(found: Array, counts: Array) -> None:
-    for category in range(found.shape[0]):
-        for row in range(found.shape[1]):
-            counts[row] += found[category, row] != 0
-
-
-@kernel
-def list_found(found: Array, places: Array, listed: Array) -> None:
-    """Write each row's categories, in order, from its place on."""
-    for category in range(found.shape[0]):
-        for row in range(found.shape[1]):
-            if found[category, row]:
-                listed[unsigned(places[row])] = category
-                places[row] += 1
-
-
-def category_frame(names: Sequence[str], words: Array, values: Array, found: Array, scored: Array) -> pl.DataFrame:
-    """`values` and `found` are categories by texts."""
-    bounds = np.zeros(len(words) + 1, np.int32)
-    count_found(found, bounds[1:])
-    np.cumsum(bounds, out=bounds)
-    listed = np.empty(bounds[-1], np.uint32)
-    list_found(found, bounds.copy(), listed)
-    missing = None if scored.all() else ~scored
-    named = pa.array(names, pa.large_string()).take(listed)
-    lists = pa.ListArray.from_arrays(bounds, named, mask=None if missing is None else pa.array(missing))
-    arrays = [pa.array(it, mask=missing) for it in (words, *values)]
-    batch = pa.RecordBatch.from_arrays([*arrays, lists], list(category_schema(names, np.int32)))
-    return pl.DataFrame(batch.copy_to(pa.default_cpu_memory_manager()))

@@ -7,11 +7,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple, overload
 import polars as pl
 
 from lexdb import forks
-from lexdb.classify.explanation import Span, explain, reason, spans
+from lexdb.classify.explanation import Span, spans
 from lexdb.classify.languages import find_language, language_name
 from lexdb.classify.results import RESULT_SCHEMA
 from lexdb.errors import LexdbError
-from lexdb.model.classes import LABELS
 from lexdb.model.heads import Sums
 from lexdb.resources import Resources, in_parallel
 from lexdb.text.detection import ENGLISH
@@ -28,6 +27,19 @@ class Sentiment(NamedTuple):
     subjectivity: float
     matches: int
     lexicon: str
+
+
+class Categorised(NamedTuple):
+    """Starts as a Sentiment does; without polarity, its first four are None."""
+
+    score: float | None
+    label: str | None
+    subjectivity: float | None
+    matches: int | None
+    lexicon: str
+    words: int
+    values: dict[str, float]  # by category
+    categories: list[str]
 
 
 class Scorer(ABC):
@@ -62,6 +74,9 @@ class Scorer(ABC):
     @property
     @abstractmethod
     def languages(self) -> tuple[str, ...]: ...
+
+    def require_polarity(self, what: str) -> None:  # noqa: B027
+        """Those that texts are routed to all have it."""
 
     def require_probabilities(self) -> None:  # noqa: B027
         """Among several lexica, one that has none leaves them empty."""
@@ -133,30 +148,30 @@ class Scorer(ABC):
             raise LexdbError(f"--lang {lang}: {self._lacks()}. Name a lexicon of {language_name(code)} with --lexicon")
         return code
 
-    def score_text(self, text: str | None, lang: str | None = None) -> Sentiment | None:
+    def score_text(self, text: str | None, lang: str | None = None) -> Sentiment | Categorised | None:
         """One text, without the cost of a frame. None if it is missing, or in a language that is not read."""
         if (type(text) is not str and (text := as_text(text)) is None) or not (found := self._read(text, lang)):
             return None
-        lexicon, sums = found
-        label = LABELS[lexicon.classifier.head.labels(sums).item()]
-        return Sentiment(sums.scores.item(), label, sums.subjectivities.item(), sums.matches.item(), lexicon.reference)
+        return found[0].result(*found[1:])
 
     def explain(self, text: str | None, lang: str | None = None) -> pl.DataFrame:
         """One row for each match; the contributions add up to the score."""
         forks.require_polars()
         if not (found := self._read(text := as_text(text) or "", lang)):
             raise LexdbError(self._why_unscored(text, lang))
-        return explain(found[0].classifier, text)
+        return found[0].explanation(text)
 
     def reason(self, text: str | None, lang: str | None = None) -> str:
         """Why the text's score gives it its label, or why it has none, in a sentence."""
         found = self._read(text := as_text(text) or "", lang)
-        return reason(found[0].classifier, text) if found else f"Not scored: {self._why_unscored(text, lang)}."
+        return found[0].reason_for(text, *found[1:]) if found else f"Not scored: {self._why_unscored(text, lang)}."
 
     def highlight(self, text: str | None, lang: str | None = None) -> list[Span]:
         """The text cut into pieces, each with the part that it played."""
         found = self._read(text := as_text(text) or "", lang)
-        return spans(found[0].classifier, text) if found else [Span(text, "", False)]
+        if not found:
+            return [Span(text, "", False)]
+        return spans(found[0].classifier, text) if self.has_polarity else found[0].highlight_categories(text)
 
     def expression(self, column: str | pl.Expr) -> pl.Expr:
         """A Polars expression that gives a struct of the result columns."""
@@ -164,11 +179,11 @@ class Scorer(ABC):
         scored = texts.map_batches(lambda it: self.score(it).to_struct(), results, is_elementwise=not self.routes)
         return scored.alias("sentiment")
 
-    def _read(self, text: str, lang: str | None) -> tuple["Lexicon", Sums] | None:
+    def _read(self, text: str, lang: str | None) -> tuple["Lexicon", Sums, Scan] | None:
         if not (routed := self._route(Utf8.of_few((text,)), lang and self.checked_language(lang))):
             return None
         sums = routed[0].classifier.sums(routed[1])
-        return (routed[0], sums) if sums.readable.item() else None
+        return (routed[0], sums, routed[1]) if sums.readable.item() else None
 
     def _why_unscored(self, text: str, lang: str | None) -> str:
         code = profile_of(lang).code if lang else find_language(text, ENGLISH if self.routes else self.languages[0])

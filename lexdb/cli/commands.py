@@ -141,6 +141,8 @@ COMMANDS = {
         pairs("term", "Add or change an entry.", "TERM=VALUE"),
         repeated("remove", "Remove an entry.", "TERM"),
         repeated("from_", "Add or change a file's entries.", "FILE"),
+        repeated("category", "Make those three change weights in this category, which may be new.", "NAME"),
+        repeated("remove_category", "Remove a category.", "NAME"),
         repeated("negator", "Add a negator.", "WORD"),
         repeated("trailing_negator", "The same, for one that follows its entry.", "WORD"),
         repeated("contrast", 'Add a word that acts like "but".', "WORD"),

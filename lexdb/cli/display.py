@@ -10,22 +10,25 @@ from rich.text import Text
 
 from lexdb.api.arguments import output_path
 from lexdb.classify.explanation import Span
-from lexdb.classify.scorer import Sentiment
+from lexdb.classify.scorer import Categorised, Sentiment
 from lexdb.errors import LexdbError, harmless, listed, quoted
 from lexdb.formats.output.writers import destination, output_format, write_all, write_frames
 from lexdb.progress import log
 
 _STYLES = {
-    **{"positive": "bold green", "negative": "bold red", "neutral": "bold"},
+    **{"positive": "bold green", "negative": "bold red", "neutral": "bold", "category": "bold blue"},
     **{"intensifier": "yellow", "negator": "magenta", "contrast": "cyan", "": ""},
 }
 
 
-def print_highlighted(spans: list[Span], sentiment: Sentiment | None) -> None:
+def print_highlighted(spans: list[Span], sentiment: Sentiment | Categorised | None) -> None:
     console = Console(highlight=False)
     console.print(Text.assemble(*((harmless(it.text), _STYLES[it.part] + " underline" * it.negated) for it in spans)))
     if sentiment:
-        verdict = (f"{sentiment.label} {round(sentiment.score, 4):+g}", _STYLES[sentiment.label])
+        found = ", ".join(sentiment.categories) if isinstance(sentiment, Categorised) else ""
+        verdict = (harmless(found) or "no category", _STYLES["category"])
+        if sentiment.label and sentiment.score is not None:
+            verdict = (f"{sentiment.label} {round(sentiment.score, 4):+g}", _STYLES[sentiment.label])
         console.print(Text.assemble(verdict, (f" by {sentiment.lexicon}\n", "dim")))
 
 

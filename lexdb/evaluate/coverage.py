@@ -1,17 +1,28 @@
 """How much of a corpus a lexicon reaches."""
 
 import functools
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import polars as pl
 
+from lexdb.classify.categories import matched_as
 from lexdb.classify.classifier import Classifier, row_numbers
+from lexdb.classify.lexicon import Lexicon
 from lexdb.store.scanned import Chunk, ScannedCorpus
 from lexdb.text.scanner import Utf8
 
 # The commonest thousand words of a corpus of any size occur at least once in this many tweets.
 TWEETS_PER_FREQUENT_WORD = 50_000
+
+
+def finder_for(lexicon: Lexicon) -> Classifier:
+    """Matches all of a lexicon's entries, whether they are of its polarity or of its categories."""
+    snapshot = lexicon.snapshot
+    if not snapshot.categories or not snapshot.has_polarity:
+        return lexicon.classifier
+    return Classifier(matched_as(replace(snapshot, categories=replace(snapshot.categories, polarity=False))))
 
 
 def coverage(classifier: Classifier, corpus: ScannedCorpus) -> dict[str, Any]:

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict
+from itertools import zip_longest
 from typing import Any
 
 import polars as pl
 
 from lexdb.classify.terms import term_keys
 from lexdb.evaluate.metrics import confusion, difference, figures
+from lexdb.model.categories import WEIGHT_SCHEMA, Categories
 from lexdb.model.snapshot import Snapshot
 from lexdb.store.runner import Sql
 
@@ -20,17 +22,36 @@ def respellings(old: Snapshot, new: Snapshot) -> pl.DataFrame:
     """Each `term` of `old` that `new` holds under another spelling, the `new_term`."""
     before, after = set(old.entries["term"]), set(new.entries["term"])
     gone, come = sorted(before - after), sorted(after - before)
-    keys = term_keys(new.language, gone + come)
+    keys = term_keys(new.language, gone + come, wildcards=bool(old.categories or new.categories))
     arrivals = {key: term for term, key in zip(come, keys[len(gone) :], strict=True) if not isinstance(key, str)}
     pairs = [(term, arrivals.pop(key)) for term, key in zip(gone, keys, strict=False) if key in arrivals]
     return pl.DataFrame(pairs, schema={"term": pl.String, "new_term": pl.String}, orient="row")
 
 
 def changes(sql: Sql, old: Snapshot, new: Snapshot, respelled: pl.DataFrame) -> pl.DataFrame:
-    """`change`, `term`, `before`, `after` and `detail`: rules and cue words first, then entries."""
-    old_entries = old.entries.with_columns(pl.col("term").replace(respelled["term"], respelled["new_term"]))
-    entries = sql.frame("diff/entries", old_entries=old_entries, new_entries=new.entries)
-    return pl.concat([pl.DataFrame(list(_rule_changes(old, new)), schema=entries.schema, orient="row"), entries])
+    """`change`, `term`, `before`, `after` and `detail`: rules and cue words first, then entries.
+
+    Where either has categories, so do the rows: a `category`, which is null for rules and polarity.
+    """
+    respell = pl.col("term").replace(respelled["term"], respelled["new_term"])
+    before, after = (it.entries.filter(~it.only_in_categories | _is_unweighed(it)) for it in (old, new))
+    entries = sql.frame("diff/entries", old_entries=before.with_columns(respell), new_entries=after)
+    rules = pl.DataFrame(list(_rule_changes(old, new)), schema=entries.schema, orient="row")
+    if not (old.categories or new.categories):
+        return pl.concat([rules, entries])
+    before, after = (it.categories.weights if it.categories else WEIGHT_SCHEMA.to_frame() for it in (old, new))
+    weights = sql.frame("diff/weights", old_weights=before.with_columns(respell), new_weights=after)
+    schema = {**entries.schema, "category": pl.String}
+    categories = pl.DataFrame(list(_category_changes(old, new)), schema=schema, orient="row")
+    return pl.concat([rules, categories, entries, weights], how="diagonal").select(
+        "change", "category", *rules.columns[1:]
+    )
+
+
+def category_effects(sql: Sql) -> dict[str, pl.DataFrame]:
+    """`categories` and the `recategorised` tweets, from both snapshots' `keep_categories` tables."""
+    sql.execute("diff/recategorised")
+    return {"categories": sql.frame("diff/categories"), "recategorised": sql.frame("diff/category_tweets")}
 
 
 def effects(sql: Sql, respelled: pl.DataFrame, coverages: list[dict[str, Any]]) -> dict[str, pl.DataFrame]:
@@ -76,6 +97,28 @@ def _rule_changes(old: Snapshot, new: Snapshot) -> Iterator[tuple[str, str, floa
             change = "added" if word not in was else "removed" if word not in now else "changed"
             if change != "changed" or was[word] != now[word]:
                 yield f"{name.removesuffix('s')} {change}", word, *_values(was.get(word), now.get(word))
+
+
+def _is_unweighed(snapshot: Snapshot) -> pl.Expr:
+    return ~pl.col("term").is_in(snapshot.categories.weights["term"].to_list() if snapshot.categories else [])
+
+
+def _category_changes(old: Snapshot, new: Snapshot) -> Iterator[tuple[Any, ...]]:
+    def numbers(it: Categories | None) -> dict[str, tuple[float | None, float | None]]:
+        return {name: tuple(rest) for name, *rest in zip_longest(it.names, it.intercepts, it.thresholds)} if it else {}  # type: ignore[misc]
+
+    before, after = numbers(old.categories), numbers(new.categories)
+    if old.has_polarity != new.has_polarity:
+        yield "rule", "polarity", *_values(old.has_polarity, new.has_polarity), None
+    if [name for name in before if name in after] != [name for name in after if name in before]:
+        yield "rule", "order of categories", None, None, None, None
+    for name in before | after:
+        if name not in before or name not in after:
+            yield f"category {'added' if name in after else 'removed'}", None, None, None, None, name
+            continue
+        for what, was, now in zip(("intercept", "threshold"), before[name], after[name], strict=True):
+            if was != now:
+                yield "rule", what, was, now, None, name
 
 
 def _values(was: Any, now: Any) -> tuple[float | None, float | None, str | None]:

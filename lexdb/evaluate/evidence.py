@@ -16,16 +16,31 @@ from lexdb.model.classes import class_numbers
 from lexdb.model.snapshot import Snapshot
 from lexdb.resources import in_parallel
 from lexdb.store.runner import Sql, arrow_stream
-from lexdb.text.language import Language
+from lexdb.text.scanner import Utf8
+from lexdb.text.wildcards import STAR
 
 
-def same_terms(language: Language, term: str, among: Iterable[str]) -> list[str]:
+def same_terms(snapshot: Snapshot, term: str, among: Iterable[str]) -> list[str]:
     """Those of `among` that match the same text as `term`."""
-    terms = list(among)
-    *keys, key = term_keys(with_emoticons(language, [written_form(term)]), [*terms, term])
+    terms, wildcards = list(among), snapshot.categories is not None
+    *keys, key = term_keys(
+        with_emoticons(snapshot.language, [written_form(term)], wildcards), [*terms, term], wildcards
+    )
     if isinstance(key, str):
         raise LexdbError(f"{quoted(term)} cannot be a term: {key}")
     return [other for other, its_key in zip(terms, keys, strict=True) if its_key == key]
+
+
+def counted_as(lexicon: Lexicon, term: str) -> str | None:
+    """The entry whose categories `term` has: its own, or a wildcard that takes all of it."""
+    if not lexicon.categoriser:
+        return None
+    classifier, terms = lexicon.categoriser.classifier, lexicon.categoriser.classifier.snapshot.entries["term"]
+    if own := same_terms(lexicon.snapshot, term, terms):
+        return own[0]
+    words, matches = lexicon.categoriser.match(classifier.scan(Utf8.of_few([term])))
+    is_whole = (matches.stops - matches.starts).tolist() == [len(words.ids)] and not term.endswith(STAR)
+    return terms[int(matches.entries[0])] if is_whole else None
 
 
 def stored_evidence(sql: Sql, snapshot: Snapshot, term: str, top: int) -> dict[str, pl.DataFrame]:
@@ -33,11 +48,12 @@ def stored_evidence(sql: Sql, snapshot: Snapshot, term: str, top: int) -> dict[s
     lineage = sql.frame("show/lineage", name=snapshot.provenance.name).with_row_index("place")
     build_id = snapshot.provenance.build_id
     written = sql.frame("show/spellings", lineage=lineage, build_id=build_id)["term"]
-    key = {"spellings": same_terms(snapshot.language, term, written), "build_id": build_id}
+    key = {"spellings": same_terms(snapshot, term, written), "build_id": build_id}
     smoothing = sql.frame("show/build_smoothing", **key).item()
     estimates = sql.frame("learn/sentiment_pmi", counts=sql.frame("show/build_counts", **key), smoothing=smoothing)
     return {
         "versions": sql.frame("show/history", lineage=lineage, **key),
+        "categories": sql.frame("show/weights", lineage=lineage, **key),
         "counts": sql.frame("show/build_evidence", estimates=estimates, **key),
         "neighbours": sql.frame("show/neighbours", entries=snapshot.entries, top=top, **key),
     }
@@ -51,7 +67,7 @@ def corpus_evidence(
     A tweet with no label takes the verdict of the lexicon without the term, or the term would be its own evidence.
     """
     snapshot = lexicon.snapshot
-    own = same_terms(snapshot.language, term, snapshot.entries["term"])
+    own = same_terms(snapshot, term, snapshot.entries["term"])
     others = Classifier(replace(snapshot, entries=snapshot.entries.filter(~pl.col("term").is_in(own))))
     # This matcher takes no word for a cue, so it finds the term wherever it stands.
     finder = finder_of(pl.Series([term]), with_emoticons(snapshot.language, [term]))

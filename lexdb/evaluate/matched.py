@@ -1,6 +1,7 @@
 """A corpus scored once, with every match kept, as tables that the SQL of audits and reports reads."""
 
-from collections.abc import Iterable
+import functools
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import numpy as np
@@ -32,17 +33,34 @@ def keep_matches(
     `hits` has each match's `tweet_id`, `entry`, `contribution` and `subjectivity`.
     `terms` has each `entry`'s term and numbers.
     """
+    terms = {"terms": classifier.snapshot.entries.with_row_index("entry")}
+    keep_tables(functools.partial(_tables, classifier), terms, tweets, sql, folder, threads, prefix)
+
+
+def keep_tables(
+    tables: Callable[[pl.DataFrame], dict[str, pl.DataFrame]],
+    whole: dict[str, pl.DataFrame],
+    tweets: Iterable[pl.DataFrame],
+    sql: Sql,
+    folder: Path,
+    threads: int,
+    prefix: str,
+) -> None:
+    """Give `sql` the `tables` of each batch, and some that are `whole`, as views of scratch files."""
+    names = set(whole)
 
     def write(numbered: tuple[int, pl.DataFrame]) -> int:
-        for name, table in _tables(classifier, numbered[1]).items():
+        for name, table in tables(numbered[1]).items():
+            names.add(name)
             write_scratch(table, folder / f"{prefix}{name}-{numbered[0]}.parquet")
         return len(numbered[1])
 
     with progress("Scoring") as advance:
         for rows in in_parallel(write, enumerate(tweets), threads):
             advance(rows)
-    write_scratch(classifier.snapshot.entries.with_row_index("entry"), folder / f"{prefix}terms-0.parquet")
-    for name in ("scored", "hits", "terms"):
+    for name, table in whole.items():
+        write_scratch(table, folder / f"{prefix}{name}-0.parquet")
+    for name in names:
         parts = sorted(map(str, folder.glob(f"{prefix}{name}-*.parquet")))
         sql.connection.read_parquet(parts, hive_partitioning=False).create_view(prefix + name)
 

@@ -6,7 +6,8 @@ from collections.abc import Callable
 import polars as pl
 
 from lexdb.classify.classifier import Classifier, row_numbers
-from lexdb.evaluate.coverage import known_words
+from lexdb.classify.lexicon import Lexicon
+from lexdb.evaluate.coverage import finder_for, known_words
 from lexdb.evaluate.leans import by_term, leans, occurrence_rows
 from lexdb.store.scanned import Chunk, ScannedCorpus, spellings_in
 from lexdb.text.tokens import HAS_DIGIT
@@ -15,17 +16,22 @@ STRONG_QUANTILE = 0.9  # of a lexicon's values: the most that a new word is offe
 
 
 def unknown_words(
-    classifier: Classifier, corpus: ScannedCorpus, top: int, is_topic: Callable[[pl.DataFrame], pl.Series]
+    lexicon: Lexicon, corpus: ScannedCorpus, top: int, is_topic: Callable[[pl.DataFrame], pl.Series]
 ) -> pl.DataFrame:
-    """`term`, `value`, `tweets`, `lean` and class counts. `is_topic` marks the corpus's words that get no value."""
+    """`term`, `value`, `tweets`, `lean` and class counts. `is_topic` marks the corpus's words that get no value.
+
+    Without polarity nothing leans, and there are only `term` and `tweets`.
+    """
+    classifier = lexicon.classifier
     known = pl.any_horizontal("is_entry", "stopword", "cue") | (pl.col("flags") & HAS_DIGIT != 0)
     # More than are asked for, since these are ranked by occurrences, and the answer by tweets.
-    lacking = known_words(classifier, corpus).filter(~known).head(2 * top + 100)
+    lacking = known_words(finder_for(lexicon), corpus).filter(~known).head(2 * top + 100)
     candidates = lacking.select(term="word", is_topic=is_topic(lacking))
     occurrences = functools.partial(_occurrences, classifier, lacking["word"])
     counted = leans(corpus.sql, by_term(corpus.count("learn/class_counts", occurrences=occurrences), lacking["word"]))
     strong = classifier.snapshot.entries["value"].abs().quantile(STRONG_QUANTILE)
-    return corpus.sql.frame("evaluate/unknown", leans=counted, candidates=candidates, strong=strong, top=top)
+    rows = corpus.sql.frame("evaluate/unknown", leans=counted, candidates=candidates, strong=strong, top=top)
+    return rows if lexicon.has_polarity else rows.select("term", "tweets")
 
 
 def _occurrences(classifier: Classifier, words: pl.Series, chunk: Chunk) -> pl.DataFrame:

@@ -17,6 +17,7 @@ from lexdb.formats.posts.columns import Columns
 from lexdb.formats.posts.tweet_file import TweetFile
 from lexdb.formats.reading import RECORD, ReadOptions, Rows
 from lexdb.formats.sources import FORMATS, Source
+from lexdb.model.categories import JOINER
 from lexdb.progress import log, progress
 from lexdb.resources import in_parallel
 from lexdb.text.detection import ENGLISH
@@ -123,6 +124,13 @@ def tallied(
             tally["unscored"] += frame["sentiment_lexicon"].null_count()
             advance(len(frame))
             yield frame
+
+
+def as_cells(frames: Iterator[pl.DataFrame], added: pl.Schema, kind: str | None) -> Iterator[pl.DataFrame]:
+    """A table's cell holds no list, so there the categories are joined."""
+    if "categories" not in added or kind in (None, "json", "jsonl", "parquet"):
+        return frames
+    return (frame.with_columns(frame["categories"].list.join(JOINER)) for frame in frames)
 
 
 def _why_unscored(tally: Counter[str]) -> str:

@@ -10,6 +10,7 @@ from lexdb.classify.terms import term_keys, written_form
 from lexdb.errors import LexdbError, listed, quoted
 from lexdb.formats.lexica.entries import MOST_VALUE, parse_value
 from lexdb.formats.lexica.importing import matchable
+from lexdb.formats.lexica.weights import settled
 from lexdb.model.snapshot import MEMBERSHIPS, Snapshot
 from lexdb.text.language import MOST_FACTOR, Language
 from lexdb.text.scanner import Scanner, without_surrogates
@@ -35,8 +36,9 @@ def with_entries(snapshot: Snapshot, written: pl.DataFrame) -> tuple[Snapshot, l
 
     An entry keeps its spelling, and its subjectivity unless `written` has any or its value becomes zero.
     """
-    given, language, notes = matchable(written, snapshot.language)
-    keys = term_keys(language, [*snapshot.entries["term"], *given["term"]])
+    wildcards = snapshot.categories is not None
+    given, language, notes = matchable(written, snapshot.language, wildcards)
+    keys = term_keys(language, [*snapshot.entries["term"], *given["term"]], wildcards)
     entries = dict(zip(keys, snapshot.entries.iter_rows(named=True), strict=False))
     has_subjectivity = (given["subjectivity"] != 0).any()
     for key, row in zip(keys[len(snapshot.entries) :], given.iter_rows(named=True), strict=True):
@@ -52,7 +54,7 @@ def with_entries(snapshot: Snapshot, written: pl.DataFrame) -> tuple[Snapshot, l
 
 
 def without_entries(snapshot: Snapshot, terms: Sequence[str]) -> Snapshot:
-    keys = term_keys(snapshot.language, [*snapshot.entries["term"], *terms])
+    keys = term_keys(snapshot.language, [*snapshot.entries["term"], *terms], snapshot.categories is not None)
     own, unwanted = keys[: len(snapshot.entries)], keys[len(snapshot.entries) :]
     known = {key for key in own if not isinstance(key, str)}
     if absent := [term for term, key in zip(terms, unwanted, strict=True) if key not in known]:
@@ -93,6 +95,8 @@ def with_cues(language: Language, added: Mapping[str, Any], removed: Sequence[st
 
 def without_clashes(snapshot: Snapshot) -> tuple[Snapshot, list[str]]:
     """A new stemmer or stop word can make two entries one term, or one unmatchable: settle them as an import does."""
+    if snapshot.categories:
+        return settled(snapshot)
     keys = term_keys(snapshot.language, snapshot.entries["term"].to_list())
     if len({key for key in keys if not isinstance(key, str)}) == len(keys):
         return snapshot, []

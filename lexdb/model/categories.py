@@ -35,6 +35,8 @@ class Categories:
         thresholds = self.thresholds if len(self.thresholds) else [0.5] * len(self.intercepts)
         if len(self.intercepts) not in (0, len(self.names)) or len(thresholds) != len(self.intercepts):
             raise LexdbError("a fitted lexicon needs an intercept and a threshold for each category")
+        if not (np.all(np.abs(self.intercepts) <= MOST_WEIGHT) and all(0 <= it <= 1 for it in thresholds)):
+            raise LexdbError("a category's intercept must be a number, and its threshold from 0 to 1")
         object.__setattr__(self, "names", tuple(self.names))
         object.__setattr__(self, "weights", _canonical(self.weights, self.names))
         for name, numbers in (("intercepts", self.intercepts), ("thresholds", thresholds)):
@@ -112,10 +114,14 @@ class Counts:
         is_whole = (weights % 1 == 0).all() and (abs(weights) <= MOST_COUNTED_WEIGHT).all()
         self.dtype: type = np.int32 if is_whole and not rules.percent and not rules.negated_category else np.float64
 
+    def scales(self, words: Array) -> Array:
+        """What each text's counts are multiplied by."""
+        return 100 / np.maximum(words, 1) if self.percent else np.ones(len(words))
+
     def decide(self, sums: CategorySums) -> Array:
         """Turns the totals into the columns' values, in place. Returns what is not zero where a category is found."""
         if self.percent:
-            np.multiply(sums.totals, 100 / np.maximum(sums.words, 1), out=sums.totals)
+            np.multiply(sums.totals, self.scales(sums.words), out=sums.totals)
         return sums.totals if self.dtype is np.int32 else sums.totals.round(9, out=sums.totals)
 
 

@@ -12,10 +12,16 @@ from lexdb.model.forms import DECIMALS, Form
 from lexdb.model.rules import Rules
 from lexdb.settings import Settings, reject_unknown, setting_names
 from lexdb.text.language import Language
+from lexdb.text.wildcards import without_wildcards
 from lexdb.version import VERSION
 
 MEMBERSHIPS = ("positive_membership", "negative_membership")
 NUMBERS = ("value", "subjectivity", *MEMBERSHIPS)
+CATEGORY_RULES = ("category_negation", "negated_category", "percent")
+_WEIGHING = {
+    *("intensification", "exclamation", "question", "contrast_before", "contrast_after"),
+    *("repetition", "length_power", "long_text"),
+}
 SNAPSHOT_SETTINGS = ("rules", *setting_names(Rules), *setting_names(Language))
 
 
@@ -55,6 +61,35 @@ class Snapshot:
     def has_polarity(self) -> bool:
         return self.categories is None or self.categories.polarity
 
+    @property
+    def only_in_categories(self) -> pl.Expr:
+        """Whether an entry is no part of the polarity."""
+        if not self.categories or not self.categories.polarity:
+            return pl.col("term").is_not_null() & bool(self.categories)
+        is_weighed = pl.col("term").is_in(self.categories.weights["term"].implode())
+        return is_weighed & (pl.col("value") == 0) & (pl.col("subjectivity") == 0)
+
+    def polarity_alone(self) -> "Snapshot":
+        """For what knows no categories, and so no wildcards either."""
+        if not self.categories:
+            return self
+        entries = self.entries.filter(~self.only_in_categories)
+        entries = entries.filter(pl.Series([it == without_wildcards(it) for it in entries["term"]], dtype=pl.Boolean))
+        rules = replace(self.rules, **{name: getattr(Rules, name) for name in CATEGORY_RULES})
+        return replace(self, entries=entries, rules=rules, categories=None)
+
+    @property
+    def idle_settings(self) -> set[str]:
+        """Those that change nothing in this kind of lexicon."""
+        if not self.categories:
+            return set(CATEGORY_RULES)
+        counted = not self.categories.fitted
+        idle = set() if counted else {"category_negation", "percent"}
+        if not self.categories.polarity:
+            matching = {"negation", "negation_scope", "bridging", "ngrams", *CATEGORY_RULES}
+            idle |= {"rules", *setting_names(Rules)} - matching - (set() if counted else _WEIGHING)
+        return idle
+
     def require_polarity(self, what: str) -> "Snapshot":
         if not self.has_polarity:
             lexicon = self.provenance.reference
@@ -71,6 +106,11 @@ class Snapshot:
 
     def configured(self, settings: Settings) -> "Snapshot":
         reject_unknown(settings, SNAPSHOT_SETTINGS)
+        if idle := sorted(self.idle_settings.intersection(settings)):
+            kind = "fitted categories" if self.categories and self.categories.fitted else "only counted categories"
+            raise LexdbError(
+                f"--set: {idle[0]} does nothing in a lexicon with {kind if self.categories else 'no categories'}"
+            )
         if self.categories and not self.categories.fitted and "negation" in settings:
             settings = {"category_negation": settings["negation"], **settings}
         return replace(self, language=self.language.configured(settings), rules=self.rules.configured(settings))

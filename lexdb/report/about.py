@@ -20,22 +20,29 @@ def about(snapshot: Snapshot) -> dict[str, str]:
         "intensifiers": [*language.intensifiers, *language.trailing_intensifiers],
         "stop words": language.stopwords,
     }
+    rules = asdict(snapshot.rules) | {it: getattr(language, it) for it in setting_names(language)}
+    idle, categories = snapshot.idle_settings, snapshot.categories
+    if categories and not categories.polarity:
+        idle |= {"classifier"} if categories.fitted else {"classifier", "negation"}
+    sides = f" ({(values > 0).sum():,} positive, {(values < 0).sum():,} negative)" if snapshot.has_polarity else ""
+    kind = "Sentiment lexicon" if snapshot.has_polarity else "Lexicon of categories"
     facts = {
         "lexicon": provenance.reference,
         "language": language.code,
-        "entries": f"{len(values):,} ({(values > 0).sum():,} positive, {(values < 0).sum():,} negative)",
+        "entries": f"{len(values):,}{sides}",
+        "categories": categories and f"{len(categories.names):,}, {'fitted' if categories.fitted else 'counted'}",
         "method": provenance.method,
         "parent": provenance.parent,
         "seeds": ", ".join(seeds),
         "corpora": "; ".join(corpora),
         "parameters": _assignments(parameters),
-        "rules": _assignments(asdict(snapshot.rules) | {it: getattr(language, it) for it in setting_names(language)}),
+        "rules": _assignments({name: it for name, it in rules.items() if name not in idle}),
         "cue words": ", ".join(f"{len(words):,} {name}" for name, words in cues.items()),
         "note": provenance.note,
         "credit": provenance.credit,
         "made": provenance.created_at and provenance.created_at.replace("T", " ") + " UTC",
         "hash": snapshot.content_hash,
-        "cite": f"{provenance.reference}{year}. Sentiment lexicon, {len(values):,} entries. "
+        "cite": f"{provenance.reference}{year}. {kind}, {len(values):,} entries. "
         f"lexdb {provenance.lexdb_version}. SHA-256 {snapshot.content_hash}",
     }
     return {name: fact for name, fact in facts.items() if fact}

@@ -15,6 +15,7 @@ from lexdb.errors import harmless
 from lexdb.model.snapshot import Snapshot
 from lexdb.report import charts
 from lexdb.report.about import about
+from lexdb.report.categories import category_entries, category_table
 from lexdb.report.search import search_data, usual_spellings
 from lexdb.report.terms import CLEAR_Z
 from lexdb.text.scanner import Scanner, Utf8
@@ -29,7 +30,12 @@ _ARABIC, _LATIN, _ADDRESS = map(regex.compile, (r"\p{Arabic}", r"\p{Latin}", r"@
 def render(lexicon: Lexicon, sections: dict[str, Any]) -> str:
     """`sections` are those of `CorpusSections`, with what `report` adds to them; or none at all."""
     snapshot, script = lexicon.snapshot, _file("page.js")
-    entries, texts = _entries(snapshot, sections.get("use")), sections.get("texts", pl.Series(dtype=pl.String))
+    use = sections["found"]["use"] if sections and not lexicon.has_polarity else sections.get("use")
+    entries, texts = _entries(snapshot, use), sections.get("texts", pl.Series(dtype=pl.String))
+    top = _top_terms(snapshot, entries, "total" if sections else "value") if lexicon.has_polarity else None
+    if lexicon.categories:
+        entries = entries.join(category_entries(lexicon), "term", "left", maintain_order="left")
+        entries = entries if lexicon.has_polarity else entries.drop("value", "subjectivity")
     usual = usual_spellings(lexicon, texts)
     marked = [span.text for tweet in sections.get("examples") or () for span in tweet["spans"] if span.part]
     environment = jinja2.Environment(
@@ -46,8 +52,12 @@ def render(lexicon: Lexicon, sections: dict[str, Any]) -> str:
     return environment.get_template("page.html").render(
         sections,
         about=about(snapshot),
-        charts=_charts(snapshot, sections),
-        top=_top_terms(snapshot, entries, "total" if sections else "value"),
+        charts=_charts(snapshot, sections) if lexicon.has_polarity else {},
+        top=top,
+        categories=snapshot.categories and category_table(snapshot.categories, TOP_TERMS).to_dicts(),
+        is_fitted=snapshot.categories and snapshot.categories.fitted,
+        has_polarity=lexicon.has_polarity,
+        headings=[name.capitalize() for name in ("entry", *entries.columns[1:]) if name != "total"],
         search=search_data(lexicon, entries, usual, texts, marked),
         is_stemmed=snapshot.language.stemmer != "none",
         entry_count=len(entries),

@@ -47,7 +47,11 @@ def search_data(
     def key(words: tuple[str, ...]) -> str:
         return " ".join(form for word in words for form in speller.forms(word))
 
-    cues = _cues(language)
+    cues = (
+        _cues(language)
+        if lexicon.classifier.snapshot.rules.negation or lexicon.has_polarity
+        else _cues(Language(language.code))
+    )
     rows = pl.concat([_fitting(entries), cues], how="diagonal_relaxed")
     spelled = scanner.words(rows["term"].to_list())
     rows = rows.select(pl.Series("key", list(map(key, spelled)), pl.String), pl.all())
@@ -68,8 +72,8 @@ def search_data(
 
 
 def _fitting(entries: pl.DataFrame) -> pl.DataFrame:
-    rows = entries.drop("total", strict=False).with_columns(pl.col("value", "subjectivity").round(3))
-    text = pl.concat_str("term", "term", "origin", ignore_nulls=True)
+    rows = entries.drop("total", strict=False).with_columns(pl.col(pl.Float64).round(3))
+    text = pl.concat_str("term", pl.col(pl.String), ignore_nulls=True)
     # As JSON, a character outside ASCII takes up to three times its bytes, and one that HTML reserves six.
     size = 3 * text.str.len_bytes() - 2 * text.str.count_matches("[ -~]") + 5 * text.str.count_matches("[<>&'\"]") + 40
     return rows.filter(size.cum_sum() <= MOST_ENTRY_BYTES)

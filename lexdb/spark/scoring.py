@@ -21,7 +21,6 @@ from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
 from lexdb.builtin import by_language
 from lexdb.classify.languages import HEAD_ROWS
 from lexdb.classify.request import Request
-from lexdb.classify.results import RESULT_SCHEMA
 from lexdb.classify.scorer import Scorer
 from lexdb.errors import LexdbError, listed, quoted
 from lexdb.formats.output.paths import PathLike, check_output
@@ -29,7 +28,7 @@ from lexdb.formats.output.schemas import conformed, merged_schema
 from lexdb.formats.output.writers import json_lines, output_format, write_frames
 from lexdb.formats.posts.columns import LANGUAGE_NAMES
 from lexdb.formats.reading import ReadOptions
-from lexdb.formats.scoring import score_files, summary, tallied
+from lexdb.formats.scoring import as_cells, score_files, summary, tallied
 from lexdb.formats.sources import Paths, format_suffix
 from lexdb.formats.tables.headers import plain_name
 from lexdb.progress import log
@@ -57,7 +56,7 @@ def score_frame(
     if dict(frame.dtypes).get(text_column) != "string":
         raise LexdbError(f"{quoted(text_column)} is no column of text among {listed(frame.columns)}; set text_column")
     marked = next((name for usual in LANGUAGE_NAMES for name in frame.columns if plain_name(name) == usual), None)
-    results = pl.DataFrame(schema=RESULT_SCHEMA).to_arrow().schema
+    results = pl.DataFrame(schema=scorer.schema).to_arrow().schema
     spark_type = from_arrow_schema(results)
     arrow_type = pa.struct(to_arrow_schema(spark_type))
 
@@ -111,7 +110,7 @@ def score_paths(
             frames = _collected(ordered, None if as_json else schema)
             results = None if kind else pl.concat(frames)
             if kind and not folder:
-                write_frames(frames, file, kind, options.verbatim)
+                write_frames(as_cells(frames, request.schema, kind), file, kind, options.verbatim)
             elif folder and as_json:
                 _write_json_lines(ordered, storage, path)
             elif folder:

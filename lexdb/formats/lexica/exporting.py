@@ -9,9 +9,11 @@ import msgspec
 import polars as pl
 
 from lexdb.errors import LexdbError, quoted
+from lexdb.formats.lexica.weights import read_exported_table
 from lexdb.formats.output.cells import unguarded
 from lexdb.formats.output.paths import whole_file
 from lexdb.formats.output.writers import destination, write_all, write_frames
+from lexdb.formats.reading import ReadOptions
 from lexdb.formats.sources import Source
 from lexdb.model.categories import COLUMN_PREFIX, Categories
 from lexdb.model.forms import LATEST_FORMAT, revived
@@ -46,7 +48,7 @@ def _weights(table: pl.DataFrame) -> pl.DataFrame:
 
 def export_snapshot(snapshot: Snapshot, path: Path | None, kind: str, verbatim: bool = False) -> None:
     if kind in OTHER_TOOLS:
-        snapshot.require_polarity(f"--format {kind}")
+        snapshot = snapshot.require_polarity(f"--format {kind}").polarity_alone()
         with destination(path) as file:
             write_all(file, (_afinn(snapshot) if kind == "afinn" else _vader(snapshot)).encode())
     elif path is None or kind == "table" or (path.exists() and not path.is_file()):
@@ -82,6 +84,16 @@ def read_sidecar(source: Source, entries: pl.DataFrame) -> tuple[Snapshot, str] 
         raise LexdbError(
             f"{path}: not the rules that lexdb exported ({quoted(error, 120)}); mend it or move it away"
         ) from None
+
+
+def read_with_categories(source: Source, options: ReadOptions) -> tuple[Snapshot, str] | None:
+    """As `read_sidecar`, if `source` is the export of a lexicon with categories."""
+    names = None
+    with suppress(OSError, ValueError, LookupError, TypeError, RecursionError):
+        names = source.path and json.loads(sidecar_path(source.path).read_bytes())["categories"]["names"]
+    if not isinstance(names, list):
+        return None
+    return read_sidecar(source, read_exported_table(source, options, [COLUMN_PREFIX + str(it) for it in names]))
 
 
 def _sidecar(snapshot: Snapshot) -> str:

@@ -11,7 +11,8 @@ from lexdb.classify.languages import language_name, main_language, told_language
 from lexdb.classify.terms import TermKey, term_keys, with_emoticons, written_form
 from lexdb.errors import LexdbError, quoted
 from lexdb.formats.lexica.entries import MOST_VALUE, read_entries
-from lexdb.formats.lexica.exporting import SIDECAR_SUFFIX, read_sidecar
+from lexdb.formats.lexica.exporting import SIDECAR_SUFFIX, read_sidecar, read_with_categories
+from lexdb.formats.lexica.weights import settled
 from lexdb.formats.reading import ReadOptions
 from lexdb.formats.sources import Source
 from lexdb.model.rules import Rules
@@ -34,6 +35,8 @@ def import_snapshot(
     """The snapshot, and a line for each term that was left out or merged."""
     sidecars = {f"{source}{SIDECAR_SUFFIX}" for source in sources}
     sources = [source for source in sources if str(source) not in sidecars]
+    if len(sources) == 1 and (own := read_with_categories(sources[0], options)):
+        return _reimported(sources[0], *own, lang, settings or {})
     written = pl.concat(read_entries(source, options, *columns) for source in sources)
     exported = read_sidecar(sources[0], written) if len(sources) == 1 else None
     notes: list[str] = []
@@ -56,6 +59,20 @@ def import_snapshot(
         _refuse_one_sided(entries)
     entries = entries.with_columns(pl.col("origin").fill_null("import"))
     return replace(snapshot, entries=entries, language=language), notes + left_out
+
+
+def _reimported(
+    source: Source, snapshot: Snapshot, content_hash: str, lang: str | None, settings: Settings
+) -> tuple[Snapshot, list[str]]:
+    """An export of a lexicon with categories, which may have been edited since."""
+    notes = [f"{source}: changed since it was exported, so its hash is new"] * (snapshot.content_hash != content_hash)
+    if lang not in (None, snapshot.language.code):
+        snapshot = replace(snapshot, language=load_language(lang))
+    elif not notes and not settings:
+        return snapshot, []
+    entries = snapshot.entries.with_columns(pl.col("origin").fill_null("import"))
+    snapshot, left_out = settled(replace(snapshot, entries=entries).configured(settings))
+    return snapshot, notes + [f"{source}: {line}" for line in left_out]
 
 
 def _language_of(terms: pl.Series, notes: list[str]) -> str:
@@ -92,13 +109,16 @@ def _refuse_one_sided(entries: pl.DataFrame) -> None:
         )
 
 
-def matchable(written: pl.DataFrame, language: Language) -> tuple[pl.DataFrame, Language, list[str]]:
+def matchable(
+    written: pl.DataFrame, language: Language, wildcards: bool = False
+) -> tuple[pl.DataFrame, Language, list[str]]:
     """Entries from `read_entries`' rows. Terms that are the same once scanned become one, with their mean value."""
     terms = [written_form(term) if language.preprocess else term.strip() for term in written["term"]]
-    language = with_emoticons(language, terms)
+    language = with_emoticons(language, terms, wildcards)
     groups: dict[TermKey, list[dict[str, Any]]] = defaultdict(list)
     notes: dict[int, str] = {}
-    for index, (row, term, key) in enumerate(zip(written.to_dicts(), terms, term_keys(language, terms), strict=True)):
+    keys = term_keys(language, terms, wildcards)
+    for index, (row, term, key) in enumerate(zip(written.to_dicts(), terms, keys, strict=True)):
         if isinstance(key, str):
             notes[index] = f"{_place(row)}: {quoted(row['term'])} can never match ({key}), and is left out"
         else:

@@ -1,0 +1,100 @@
+"""The data behind the sections on categories, in the report and in `show`."""
+
+from typing import Any
+
+import polars as pl
+
+from lexdb.classify.lexicon import Lexicon
+from lexdb.errors import LexdbError, listed, quoted
+from lexdb.model.categories import Categories
+from lexdb.report.quoting import quotable, written_matches
+from lexdb.store.runner import Sql
+
+MOST_GROUPS = 20
+MOST_COLUMNS = 10  # of the table of groups; and the categories that get an example
+CATEGORY_TERMS = 8
+LONGEST_EXAMPLE = 300
+
+
+def category_table(categories: Categories, top: int) -> pl.DataFrame:
+    """Each `category`, its `entries`, any intercept and threshold, and a list of its `strongest` terms."""
+    table = pl.DataFrame({"category": categories.names})
+    if categories.fitted:
+        table = table.with_columns(
+            intercept=pl.Series(categories.intercepts), threshold=pl.Series(categories.thresholds)
+        )
+    ranked = categories.weights.filter(pl.col("weight") != 0).sort("weight", "term", descending=[True, False])
+    terms = ranked.group_by("category").agg(entries=pl.len().cast(pl.Int64), strongest=pl.col("term").head(top))
+    return table.join(terms, "category", "left", maintain_order="left").with_columns(
+        pl.col("entries").fill_null(0), pl.col("strongest").fill_null([])
+    )
+
+
+def category_entries(lexicon: Lexicon) -> pl.DataFrame:
+    """Each `term`, with its `categories` in words."""
+    assert lexicon.categoriser
+    weights = lexicon.categoriser.weights.sort("weight", "category", descending=[True, False])
+    weighed = pl.format("{} {}", "category", pl.col("weight").round(2))
+    said = pl.when(pl.col("weight") == 1).then("category").otherwise(weighed)
+    return weights.group_by("term").agg(categories=said.str.join(", "))
+
+
+def category_sections(
+    sql: Sql, lexicon: Lexicon, compared: list[str], by_time: bool, with_tweets: bool
+) -> dict[str, Any]:
+    """`sql` holds the tables of `keep_categories`."""
+    shares = sql.frame("categories/shares", top=MOST_GROUPS, compared=compared)
+    terms = sql.frame("categories/terms", top=CATEGORY_TERMS).rows_by_key("name", named=True)
+    whole = shares.filter(pl.col("group_name").is_null()).sort("tweets", descending=True, maintain_order=True)
+    leading = whole.filter(pl.col("tweets") > 0)["name"].head(MOST_COLUMNS).to_list()
+    groups = shares.drop_nulls("group_name")
+    groups = groups.sort("group_name", maintain_order=True) if by_time else groups
+    cells = {key[0]: rows.rows_by_key("name", named=True, unique=True) for key, rows in _by_group(groups)}
+    for name in compared:
+        if name not in cells:
+            raise LexdbError(f"--compare: no scored tweet is in group {quoted(name)}. There are {listed(cells)}")
+    texts = dict(sql.frame("categories/examples", longest=LONGEST_EXAMPLE).rows()) if with_tweets else {}
+    return sql.frame("categories/overview").row(0, named=True) | {
+        "shares": [row | {"terms": terms[row["name"]]} for row in whole.to_dicts()],
+        "leading": leading,
+        "cells": cells,
+        "gaps": _gaps(groups, *compared) if compared else None,
+        "compared": compared,
+        "use": sql.frame("categories/use"),
+        "examples": {name: _marked(lexicon, name, quotable(texts[name])) for name in leading if name in texts},
+    }
+
+
+def wildcard_words(lexicon: Lexicon, term: str, texts: pl.Series) -> pl.DataFrame:
+    """Each `word` of `texts` that the entry `term` took, and its `matches`."""
+    assert lexicon.categoriser
+    classifier = lexicon.categoriser.classifier
+    written = written_matches(classifier, texts).filter(entry=classifier.snapshot.entries["term"].index_of(term))
+    return written.group_by(word=pl.col("written").str.to_lowercase()).len("matches")
+
+
+def _by_group(groups: pl.DataFrame) -> Any:
+    return groups.partition_by("group_name", as_dict=True).items()
+
+
+def _gaps(groups: pl.DataFrame, first: str, second: str) -> list[dict[str, Any]]:
+    """The widest differences in share, each with Newcombe's 95% interval from the two groups' own."""
+    both = groups.filter(group_name=first).join(groups.filter(group_name=second), "name", suffix="_2")
+    share, low, high, other, other_low, other_high = (
+        pl.col(name + suffix) for suffix in ("", "_2") for name in ("share", "low", "high")
+    )
+    gaps = both.select(
+        "name",
+        gap=share - other,
+        low=share - other - ((share - low) ** 2 + (other_high - other) ** 2).sqrt(),
+        high=share - other + ((high - share) ** 2 + (other - other_low) ** 2).sqrt(),
+    )
+    return gaps.sort(pl.col("gap").abs(), "name", descending=[True, False]).head(MOST_COLUMNS).to_dicts()
+
+
+def _marked(lexicon: Lexicon, category: str, text: str) -> list[tuple[str, bool]]:
+    """The text in pieces, with whether each added to the category."""
+    assert lexicon.categoriser
+    rows = lexicon.explain(text, lexicon.languages[0]).filter(pl.col("contribution") > 0, category=category)
+    adding = set(rows["matched"])
+    return [(span.text, span.text in adding) for span in lexicon.highlight_categories(text)]

@@ -1,0 +1,12 @@
+-- The weights that differ between two snapshots. One row for each term and category, the largest change first.
+SELECT
+    CASE
+        WHEN old.weight IS NULL THEN 'added'
+        WHEN new.weight IS NULL THEN 'removed'
+        WHEN old.weight * new.weight < 0 THEN 'flipped'
+        ELSE 'changed'
+    END AS change,
+    term, old.weight AS before, new.weight AS after, category
+FROM old_weights AS old FULL JOIN new_weights AS new USING (term, category)
+WHERE old.weight IS DISTINCT FROM new.weight
+ORDER BY abs(coalesce(after, 0) - coalesce(before, 0)) DESC, category, term

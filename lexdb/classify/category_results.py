@@ -103,14 +103,10 @@ def category_reason(categoriser: Categoriser, values: dict[str, float], found: l
     head = categoriser.head
     if isinstance(head, Chances):
         thresholds = dict(zip(categoriser.names, head.thresholds.tolist(), strict=True))
-        said = [f"{name} ({values[name]:.0%}, and {thresholds[name]:.0%} is needed)" for name in thresholds]
-        told = dict(zip(thresholds, said, strict=True))
-        nearest = max(thresholds, key=lambda name: values[name] - thresholds[name])
-        return (
-            f"Categories: {', '.join(map(told.__getitem__, found))}."
-            if found
-            else f"No category; the nearest is {told[nearest]}."
-        )
+        told = {name: f"{name} ({values[name]:.0%}, and {it:.0%} is needed)" for name, it in thresholds.items()}
+        if found:
+            return f"Categories: {', '.join(told[name] for name in found)}."
+        return f"No category; the nearest is {told[max(told, key=lambda name: values[name] - thresholds[name])]}."
     counts = ", ".join(f"{name} {values[name]:.4g}{'%' * head.percent}" for name in found)
     among = f"in {words:,} word{'s' * (words != 1)}"
     return f"Categories {among}: {counts}." if found else f"No category {among}."

@@ -78,7 +78,7 @@ class Lexicon(Scorer):
     def schema(self) -> pl.Schema:
         if not self.categoriser:
             return RESULT_SCHEMA
-        before = RESULT_SCHEMA if self.has_polarity else {"sentiment_lexicon": pl.String}
+        before = RESULT_SCHEMA if self.has_polarity else pl.Schema({"sentiment_lexicon": pl.String})
         return pl.Schema({**before, **category_schema(self.categoriser)})
 
     def require_polarity(self, what: str) -> None:
@@ -134,8 +134,8 @@ class Lexicon(Scorer):
         added = self.categoriser.add_up(*self.categoriser.match(scan))
         found = [self.categories[at] for at in self.categoriser.head.decide(added).nonzero()[0].tolist()]
         values = dict(zip(self.categories, added.totals[:, 0].tolist(), strict=True))
-        polarity = sentiment if self.has_polarity else (None, None, None, None, self.reference)
-        return Categorised(*polarity, added.words.item(), values, found)
+        result = Categorised(*sentiment, added.words.item(), values, found)
+        return result if self.has_polarity else result._replace(score=None, label=None, subjectivity=None, matches=None)
 
     def explanation(self, text: str) -> pl.DataFrame:
         """Beside categories, the polarity's rows come first, and have no `category`."""

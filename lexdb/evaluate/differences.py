@@ -41,7 +41,7 @@ def changes(sql: Sql, old: Snapshot, new: Snapshot, respelled: pl.DataFrame) -> 
         return pl.concat([rules, entries])
     before, after = (it.categories.weights if it.categories else WEIGHT_SCHEMA.to_frame() for it in (old, new))
     weights = sql.frame("diff/weights", old_weights=before.with_columns(respell), new_weights=after)
-    schema = {**entries.schema, "category": pl.String}
+    schema = pl.Schema({**entries.schema, "category": pl.String()})
     categories = pl.DataFrame(list(_category_changes(old, new)), schema=schema, orient="row")
     return pl.concat([rules, categories, entries, weights], how="diagonal").select(
         "change", "category", *rules.columns[1:]

@@ -113,6 +113,7 @@ class Snapshot:
             )
         if self.categories and not self.categories.fitted and "negation" in settings:
             settings = {"category_negation": settings["negation"], **settings}
+            settings = settings if self.has_polarity else {key: it for key, it in settings.items() if key != "negation"}
         return replace(self, language=self.language.configured(settings), rules=self.rules.configured(settings))
 
     def described(self, **provenance: Any) -> "Snapshot":

@@ -82,7 +82,7 @@ class Vocabulary:
         self._ids: dict[str, int] = {}
         self._lock = threading.Lock()
         scan.tokens.keys[starred] ^= PREFIX_SALT
-        self.initial_table = self._table = self._number(scan, spellings, set(map(int, starred)))
+        self.initial_table = self._table = self._number(scan, spellings, set(starred))
         self._keys_hashtags = False
         self._initial_count = self._count = int(np.count_nonzero(self._table[:, 1]))
         self.terms = self.encode(scan)

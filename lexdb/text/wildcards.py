@@ -6,7 +6,6 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from lexdb.text.jit import Array
 from lexdb.text.scanner import Scan, Scanner, Utf8
 from lexdb.text.tokens import SYMBOL
 
@@ -19,14 +18,14 @@ def without_wildcards(term: str) -> str:
     return _WILDCARD.sub("", term) if STAR in term else term
 
 
-def scan_terms(scanner: Scanner, terms: Sequence[str]) -> tuple[Scan, Array]:
+def scan_terms(scanner: Scanner, terms: Sequence[str]) -> tuple[Scan, list[int]]:
     """The terms' scan, and which of its tokens are prefixes."""
     scan = scanner.scan(Utf8.of_few(map(without_wildcards, terms)))
     stars = [(row, it.start()) for row, term in enumerate(terms) if STAR in term for it in _WILDCARD.finditer(term)]
     before = np.diff(scanner.scan(Utf8.of_few(without_wildcards(terms[row][:at]) for row, at in stars)).tokens.bounds)
     rows = np.array([row for row, _ in stars], np.int64)
     tokens = (scan.tokens.bounds[rows] + before - 1)[(before > 0) & (before <= np.diff(scan.tokens.bounds)[rows])]
-    return scan, tokens[scan.tokens.flags[tokens] & SYMBOL == 0]
+    return scan, tokens[scan.tokens.flags[tokens] & SYMBOL == 0].tolist()
 
 
 class Prefixes:

@@ -2,6 +2,7 @@ import csv
 import json
 import logging
 import re
+import shlex
 from pathlib import Path
 
 import duckdb
@@ -298,6 +299,13 @@ def test_scikit_learn(db, moral):
     assert counted.get_feature_names_out().tolist() == ["words", *(f"category_{it}" for it in MORAL)]
     assert counted.transform([TEXTS[0], None]).tolist() == [[3, 2, 0, 0], [0, 0, 0, 0]]
     assert features(KINDS["both"]()).fit_transform([TEXTS[0]])[0, [0, 10, 11]].tolist() == [-2, 3, 2]
+
+
+def test_the_guides_commands_run(cli):
+    guide = (Path(__file__).parents[2] / "docs/guide/categories.md").read_text("utf-8")
+    commands = "".join(re.findall(r"```sh\n(lexdb (?:edit en|sql) .*?)```", guide, re.DOTALL)).split("lexdb ")[1:]
+    shown = [cli(*shlex.split(command)).stdout for command in commands]
+    assert shown[2].endswith(",8,2,1,delay;luggage\n") and "delay,3" in shown[5]
 
 
 def test_the_command_line(db, moral, cli):

@@ -125,6 +125,7 @@ def test_counts_are_plain_until_settings_say_otherwise():
     assert dictionary().score_text(text).values["harm"] == 4
     assert dictionary(negation=True).score_text(text).values["harm"] == 3
     assert dictionary(negation=True, negated_category=-0.5).score_text(text).values["harm"] == 2.5
+    assert dictionary(negation=True).snapshot.configured({"negation": False}).content_hash == dictionary().content_hash
     percent = dictionary(percent=True)
     assert percent.score([text, "😀"])["category_harm"].to_list() == [50, 0]
     assert percent.explain(text)["contribution"].sum() == 50

@@ -19,6 +19,7 @@ import polars as pl
 import pytest
 import synthetic
 import zstandard
+from dictionaries import dictionary
 from polars.testing import assert_frame_equal
 
 import lexdb
@@ -94,6 +95,22 @@ def files(tmp_path_factory):
     (folder / "b.jsonl").write_text(lines, "utf-8")
     (folder / "c.jsonl.gz").write_bytes(gzip.compress(b'{"text": "not bad \\ud83d", "place": "Oslo"}\n{"text": \n'))
     return folder
+
+
+def test_categories_are_scored_as_they_are_locally(spark, db):
+    from lexdb.spark import score_frame
+
+    lexicon = dictionary({"a.b `c`": ["harm*"], "care": ["harmless"]}, {"harmful": -1})
+    texts = pl.DataFrame({"text": ["harmful, harmless", None, "plain"], "Words": ["a", "b", "c"]})
+    texts.write_parquet("t.parquet")
+    local = db.score("t.parquet", lexicon=lexicon)
+    assert local["categories"].to_list() == [["a.b `c`", "care"], None, []]
+    assert_frame_equal(pl.DataFrame(score_frame(spark.createDataFrame(texts.to_arrow()), lexicon).toArrow()), local)
+    db.score("t.parquet", lexicon=lexicon, engine="spark", output="out.parquet")
+    assert_frame_equal(pl.read_parquet("out.parquet/*.parquet"), local)
+    for engine in ("local", "spark"):
+        db.score("t.parquet", lexicon=dictionary(), engine=engine, output=f"{engine}.csv")
+    assert Path("spark.csv").read_bytes() == Path("local.csv").read_bytes()
 
 
 def executors(spark):

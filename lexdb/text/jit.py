@@ -39,7 +39,11 @@ def kernel(function: Function) -> Function:
     except RuntimeError:  # neither the package nor the user's cache folder can be written
         return cast(Function, numba.njit(**_OPTIONS)(function))
     # Numba looks only at the kernel's own file, and would keep running steps and constants that have changed.
-    compiled._cache._cache_file._source_stamp = _sources_hash()
+    # It compares the version first, before it unpickles types that an upgrade may have removed.
+    cache = compiled._cache
+    cache._cache_file._source_stamp = cache._cache_file._version = numba.__version__ + _sources_hash()
+    # Loading would first import the whole compiler and SciPy, a third of start-up. Compiled code needs neither.
+    cache.load_overload = cache._load_overload
     return cast(Function, compiled)
 
 

@@ -1,5 +1,6 @@
 """`import`, `list`, `drop` and `check`."""
 
+from collections.abc import Sequence
 from importlib import resources
 from typing import Any
 
@@ -11,6 +12,7 @@ from lexdb.api.saving import file_record, save
 from lexdb.builtin import RELEASED, is_builtin, load_builtin
 from lexdb.classify.lexicon import Lexicon
 from lexdb.errors import LexdbError
+from lexdb.formats.lexica.category_columns import Columns
 from lexdb.formats.lexica.importing import import_snapshot
 from lexdb.formats.reading import ReadOptions
 from lexdb.formats.sources import Paths, find_sources
@@ -31,6 +33,8 @@ def import_(
     set: Settings | None = None,
     term_column: Column = None,
     value_column: Column = None,
+    category_column: Column | Sequence[str | int] = None,
+    weight_column: Column = None,
     middle: float | None = None,
     credit: str | None = None,
     note: str | None = None,
@@ -52,7 +56,9 @@ def import_(
         sheet=sheet,
         verbatim=verbatim,
     )
-    snapshot, notes = import_snapshot(sources, reading, lang, set, (term_column, value_column), middle)
+    categories = (category_column,) if isinstance(category_column, str | int) else tuple(category_column or ())
+    columns = Columns(term_column, value_column, categories, weight_column)
+    snapshot, notes = import_snapshot(sources, reading, lang, set, columns, middle)
     for line in notes:
         log.warning("%s", line)
     exported = snapshot.provenance

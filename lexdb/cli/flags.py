@@ -95,7 +95,7 @@ LABELS = (
 )
 DATE_ORDER = option("date_order", "dmy, mdy or ymd.")
 ENCODING = option("encoding", "Such as utf-16, cp1252 or cp1256. UTF-8 by default.")
-INPUT_FORMAT = option("input_format", "csv, tsv, json, jsonl, parquet, xlsx or text.")
+INPUT_FORMAT = option("input_format", "csv, tsv, json, jsonl, parquet, xlsx or text; for import, also dic or empath.")
 SEPARATOR = option("separator", "One character, or tab.")
 SHEET = option("sheet", "The workbook's sheet.")
 READING = (switch("no_header", "The first row is data."), ENCODING, INPUT_FORMAT, SEPARATOR, SHEET)

@@ -1,59 +1,136 @@
-"""One file's terms and values, with their lines, whatever its layout."""
+"""One file's terms, with their values, categories and lines, whatever its layout."""
 
 import json
 import re
+from collections.abc import Iterable
 from dataclasses import replace
+from typing import NamedTuple
 
 import polars as pl
 
-from lexdb.errors import listed, quoted
-from lexdb.formats.lexica.published import Written, read_published
+from lexdb.errors import listed
+from lexdb.formats.lexica import dictionaries
+from lexdb.formats.lexica.category_columns import (
+    CATEGORY_NAMES,
+    NONE,
+    VAD,
+    Column,
+    Columns,
+    below_polar_header,
+    find_categories,
+    long_rows,
+)
+from lexdb.formats.lexica.published import is_emolex, read_emolex, read_published, text_lines
+from lexdb.formats.lexica.values import (
+    EMOLEX,
+    POLARITY_NAMES,
+    TERM_NAMES,
+    VALUE_NAMES,
+    Member,
+    Written,
+    is_numeric,
+    is_signed,
+    numbers_of,
+    parse_value,
+    refuse_total,
+)
 from lexdb.formats.posts.columns import chosen_column
-from lexdb.formats.posts.labels import USUAL_LABELS
-from lexdb.formats.reading import NUMBER, ReadOptions, Reject
-from lexdb.formats.sources import FORMATS, Source, refuse_binary
+from lexdb.formats.reading import NOT_UTF8, ReadOptions, Reject
+from lexdb.formats.sources import FORMATS, Source, is_damaged, refuse_binary
 from lexdb.formats.tables.any_format import read_table
 from lexdb.formats.tables.headers import HeaderHints, plain_name
 from lexdb.formats.tables.json_syntax import document_values
+from lexdb.model.categories import JOINER
 from lexdb.model.snapshot import MEMBERSHIPS, NUMBERS
 from lexdb.text.scanner import without_surrogates
 
-TERM_NAMES = ("term", "terms", "word", "words", "token", "phrase", "ngram", "entry", "emoji", "lemma", "text", "الكلمة")
-VALUE_NAMES = ("value", "score", "valence", "weight", "sentimentscore", "sentimentvalue", "rating", "strength", "mean")
-POLARITY_NAMES = ("polarity", "sentiment", "label", "class", "orientation")
-MOST_VALUE = 1e6
-_SIGNS = {"positive": 1.0, "neutral": 0.0, "negative": -1.0}
 _STRING = r'"(?:[^"\\]|\\.)*+"'
 _JSON_PAIR = re.compile(rf"({_STRING})\s*:\s*({_STRING}|[^,}}\s]+)")
 _SCHEMA = {"line": pl.Int64, "term": pl.String, "value": pl.String}
+_MEMBER_SCHEMA = {"line": pl.Int64, "term": pl.String, "category": pl.String, "weight": pl.String}
+_HEADER_NAMES = (*VALUE_NAMES, *POLARITY_NAMES, "category", "emotion", "dicterm", "englishword", "seqnum")
+POLARITY_ALONE = Columns(categories=(NONE,))
 
 
-def read_entries(
-    source: Source, options: ReadOptions, term_column: str | int | None = None, value_column: str | int | None = None
-) -> pl.DataFrame:
-    """`file`, `line`, `term`, `origin`, the numbers, whether the layout is `published`, and any known `middle`."""
+class Contents(NamedTuple):
+    # `file`, `line`, `term`, `origin`, the numbers, whether the layout is `published`, and any known `middle`.
+    entries: pl.DataFrame | None
+    members: pl.DataFrame | None  # `file`, and `long_rows`' columns
+
+
+def read_entries(source: Source, options: ReadOptions) -> pl.DataFrame:
+    entries = read_lexicon(source, options, POLARITY_ALONE, []).entries
+    assert entries is not None
+    return entries
+
+
+def read_lexicon(source: Source, options: ReadOptions, columns: Columns, notes: list[str]) -> Contents:
     if not source.rereadable:
         raise source.error("a lexicon must be a file, not a pipe")
     kind = options.input_format or FORMATS.get(source.suffix)
-    written, published, sided = None, False, False
-    if kind not in ("parquet", "xlsx", "csv") and term_column is None and value_column is None:
+    is_told = columns._replace(has_middle=False) not in (Columns(), POLARITY_ALONE)
+    written, members, published, sided = None, None, False, False
+    if kind == "xlsx" and not is_told and options.sheet is None:
+        members = dictionaries.read_sheets(source, notes)
+    elif kind in ("dic", "empath") or not (is_told or kind in ("parquet", "xlsx", "csv")):
         data = source.whole(source.blocks(options.encoding), "save it as CSV")
         refuse_binary(source, data)
         if kind == "json" or (kind is None and re.match(rb'\s*\{\s*"', data)):
-            written = _json_map(source, data)
-        else:
+            members = dictionaries.read_lists(data)
+            written = None if members else _json_map(source, data)
+        elif (members := _dictionary(source, data, kind, notes)) is None:
             written, sided = read_published(source, data)
             published = written is not None
-    if written is None:
-        table = _table(source, replace(options, input_format=kind or "tsv"), term_column, value_column)
-    else:
-        table = pl.DataFrame(written, schema=_SCHEMA, orient="row")
+    table = None if written is None else pl.DataFrame(written, schema=_SCHEMA, orient="row")
+    long = None if members is None else pl.DataFrame(members, schema=_MEMBER_SCHEMA, orient="row")
+    if table is None and long is None:
+        table, long = _table(source, replace(options, input_format=kind or "tsv"), columns, notes)
+    if long is not None:
+        long = long.with_columns(
+            file=pl.lit(without_surrogates(str(source))), weight=numbers_of(source, long, "weight")
+        )
+        if len(sums := long.drop_nulls("term").group_by("line", "term").agg(pl.sum("weight")).sort("line", "term")):
+            refuse_total(source, sums, sums["weight"])
+        if table is None and (table := emolex_polarity(long, long["category"].drop_nulls().unique())) is not None:
+            published = sided = True
+    if columns.categories == (NONE,):
+        long = None
+        if table is None:
+            raise source.error("it holds categories and no polarity; `import` reads it, without --category-column none")
+    return Contents(None if table is None else _entries(source, table, published, sided), long)
+
+
+def _dictionary(source: Source, data: bytes, kind: str | None, notes: list[str]) -> list[Member] | None:
+    lines = text_lines(data)
+    is_dic = kind == "dic" or (kind != "empath" and dictionaries.is_dic(source, lines))
+    is_empath = kind == "empath" or dictionaries.is_empath(source, lines)
+    if not (is_dic or is_empath or is_emolex(lines)):
+        return None
+    for number in (number for number, line in lines if is_damaged(line)):
+        raise source.error(NOT_UTF8, number)
+    if is_dic:
+        return dictionaries.read_dic(source, lines, notes)
+    return list(dictionaries.read_empath(lines) if is_empath else read_emolex(source, lines))
+
+
+def emolex_polarity(long: pl.DataFrame, categories: Iterable[str]) -> pl.DataFrame | None:
+    """Positive less negative, where those stand among EmoLex's emotions."""
+    names = {name.lower() for name in categories}
+    sign = pl.col("category").str.to_lowercase().replace_strict({"positive": 1, "negative": -1}, default=0)
+    polar = long.drop_nulls("term").with_columns(value=sign * pl.col("weight")).filter(pl.col("value") != 0)
+    if polar.is_empty() or not names <= set(EMOLEX) or names <= set(EMOLEX[-2:]):
+        return None
+    sides = polar.sort("line").unique(["term", "category"], maintain_order=True)
+    return sides.group_by("term", maintain_order=True).agg(pl.min("line"), pl.sum("value").cast(pl.String))
+
+
+def _entries(source: Source, table: pl.DataFrame, published: bool, sided: bool) -> pl.DataFrame:
     if table.is_empty():
         raise source.error("it holds no entries")
-    numbers = {name: _numbers(source, table, name) for name in NUMBERS if name in table}
-    _refuse_total(source, table, numbers["value"])
+    numbers = {name: numbers_of(source, table, name) for name in NUMBERS if name in table}
+    refuse_total(source, table, numbers["value"])
     if "polarity" in table:
-        numbers["value"] = numbers["value"] * _numbers(source, table, "polarity").sign()
+        numbers["value"] = numbers["value"] * numbers_of(source, table, "polarity").sign()
     absent = {name: pl.lit(None, pl.Float64) for name in NUMBERS} | {"origin": pl.lit(None, pl.String)}
     return table.with_columns(**{name: it for name, it in absent.items() if name not in table}, **numbers).select(
         pl.lit(without_surrogates(str(source))).alias("file"),
@@ -66,15 +143,6 @@ def read_entries(
         published=published,
         middle=pl.lit(_middle(source, table, numbers["value"], sided), pl.Float64),
     )
-
-
-def parse_value(text: str | None) -> float | None:
-    """A number, with a decimal point or comma, or a polarity word."""
-    text = (text or "").strip().casefold().replace("−", "-")
-    if text in USUAL_LABELS or text == "-":
-        return _SIGNS[USUAL_LABELS.get(text, "negative")]
-    value = float(text.replace(",", ".")) if re.fullmatch(NUMBER, text) else None
-    return value if value is not None and abs(value) <= MOST_VALUE else None
 
 
 def _middle(source: Source, table: pl.DataFrame, values: pl.Series, sided: bool) -> float | None:
@@ -105,15 +173,18 @@ def _json_map(source: Source, data: bytes) -> list[Written] | None:
     return written
 
 
-def _table(source: Source, options: ReadOptions, term: str | int | None, value: str | int | None) -> pl.DataFrame:
+def _table(
+    source: Source, options: ReadOptions, chosen: Columns, notes: list[str]
+) -> tuple[pl.DataFrame | None, pl.DataFrame | None]:
+    """Its terms' values, and their categories."""
     hints = HeaderHints(
-        main_names=frozenset({*TERM_NAMES, plain_name(term)} - {"none"}),
-        other_names=frozenset({*VALUE_NAMES, *POLARITY_NAMES, plain_name(value)} - {"none"}),
+        main_names=frozenset({*TERM_NAMES, plain_name(chosen.term)} - {"none"}),
+        other_names=frozenset({*_HEADER_NAMES, plain_name(chosen.value)} - {"none"}),
         is_value=lambda cell: parse_value(cell) is not None,
-        header_fix="name its columns with --term-column and --value-column",
+        header_fix="name its columns with --term-column and --value-column or --category-column",
         header_above_values=False,
         no_header=options.no_header,
-        assume_header=term is not None or value is not None,
+        assume_header=chosen._replace(has_middle=False) not in (Columns(), POLARITY_ALONE),
     )
     batches = []
     for rows in read_table(source, options, hints)[1]:
@@ -121,76 +192,64 @@ def _table(source: Source, options: ReadOptions, term: str | int | None, value: 
             raise source.error(rows.rejects[0].reason, rows.rejects[0].line)
         batches += [rows] if len(rows.frame) else []
     if not batches:
-        return pl.DataFrame(schema=_SCHEMA)
+        raise source.error("it holds no entries")
     frame = pl.concat([rows.frame for rows in batches], how="diagonal")
+    lists = [it for it in frame if it.dtype == pl.List(pl.String) and plain_name(it.name) in CATEGORY_NAMES]
+    frame = frame.with_columns(it.list.join(JOINER) for it in lists)
     frame = pl.DataFrame([it.cast(pl.String) for it in frame if not it.dtype.is_nested() and it.dtype != pl.Binary])
-    columns = _roles(source, frame, term, value)
-    for rows in batches:
-        if columns["term"] in rows.nested and len(lines := rows.lines.filter(rows.nested[columns["term"]])):
-            raise source.error("its term is a JSON object or array, not a string", lines[0])
     lines = pl.concat([rows.lines for rows in batches])
-    return pl.DataFrame({"line": lines} | {role: frame[name] for role, name in columns.items()})
+    if all(re.fullmatch(r"column_\d+", name) for name in frame.columns):
+        frame, lines = (frame, lines) if options.no_header else below_polar_header(frame, lines)
+        if _is_nrc_vad(source) and frame.width == 4 and not hints.assume_header:
+            frame.columns = ["term", *VAD]
+    found = find_categories(source, frame, chosen, notes)
+    if found and found.layout == "terms":
+        return None, long_rows(source, frame, lines, found, None)
+    # NRC VAD's valence is both a category and the polarity.
+    taken = [it for it in (*found.names, found.weight) if it and plain_name(it) not in VAD] if found else []
+    columns = _roles(source, frame, taken, chosen, not found or found.has_values)
+    for rows in batches:
+        if columns["term"] in rows.nested and len(nested := rows.lines.filter(rows.nested[columns["term"]])):
+            raise source.error("its term is a JSON object or array, not a string", nested[0])
+    table = pl.DataFrame({"line": lines} | {role: frame[name] for role, name in columns.items()})
+    if not found:
+        return table, None
+    valued = table.filter(pl.col("value").str.strip_chars() != "") if found.has_values else None
+    return valued, long_rows(source, frame, lines, found, columns["term"])
 
 
-def _roles(source: Source, frame: pl.DataFrame, term: str | int | None, value: str | int | None) -> dict[str, str]:
+def _roles(source: Source, table: pl.DataFrame, taken: list[str], chosen: Columns, has_values: bool) -> dict[str, str]:
+    frame = table.drop(pl.selectors.by_name(taken))
+
+    def numeric(name: str) -> bool:
+        return is_numeric(frame[name])
+
     def named(usual: tuple[str, ...]) -> list[str]:
         return [name for name in frame.columns if plain_name(name) in usual]
 
-    def one(likely: list[str], choice: str | int | None, what: str) -> str:
+    def one(likely: list[str], choice: Column, what: str) -> str:
         if choice is not None:
-            return chosen_column(source, frame.columns, choice, f"--{what}-column")
+            return chosen_column(source, table.columns, choice, f"--{what}-column")
         if len(likely) != 1:
-            raise source.error(
-                f"cannot tell which of {listed(likely or frame.columns)} is the {what}; use --{what}-column"
-            )
+            fix = f"--{what}-column" + ", or --category-column all if each is a category" * (not taken)
+            raise source.error(f"cannot tell which of {listed(likely or frame.columns)} is the {what}; use {fix}")
         return likely[0]
-
-    def numeric(name: str) -> bool:
-        cells = frame[name].head(200)
-        return 2 * sum(parse_value(cell) is not None for cell in cells) > len(cells)
-
-    def signed(name: str) -> bool:
-        return any((parse_value(cell) or 0) < 0 for cell in frame[name])
 
     words = [name for name in frame.columns if not numeric(name)]
     likely = named(TERM_NAMES[:1]) or named(TERM_NAMES) or (words[:1] if frame.width == 2 else words)
-    roles = {"term": one(likely, term, "term")}
+    roles = {"term": one(likely, chosen.term, "term")}
+    if not has_values:
+        return roles
     others = [name for name in frame.columns if name != roles["term"]]
     likely = named(VALUE_NAMES[:1]) or named(VALUE_NAMES) or named(POLARITY_NAMES)
     likely = likely or (others[:1] if len(others) == 1 or _is_nrc_vad(source) else list(filter(numeric, others)))
-    roles["value"] = one(likely, value, "value")
+    roles["value"] = one(likely, chosen.value, "value")
     # A strength that is never negative takes its sign from a polarity beside it.
-    polarities = [name for name in named(POLARITY_NAMES) if name != roles["value"] and numeric(name) and signed(name)]
-    if polarities and not signed(roles["value"]):
+    polarities = [name for name in named(POLARITY_NAMES) if name != roles["value"] and numeric(name)]
+    polarities = [name for name in polarities if is_signed(frame[name])]
+    if polarities and not is_signed(table[roles["value"]]):
         roles["polarity"] = polarities[0]
     for role in ("subjectivity", "origin", "dominance", *MEMBERSHIPS):
         if found := [name for name in named((plain_name(role),)) if role == "origin" or numeric(name)]:
             roles[role] = found[0]
     return roles
-
-
-def _numbers(source: Source, table: pl.DataFrame, name: str) -> pl.Series:
-    cells = table[name].str.strip_chars().fill_null("")
-    unclear = _unclear(cells)
-    numbers = []
-    for line, term, text, is_unclear in zip(table["line"], table["term"], cells, unclear, strict=True):
-        numbers.append(parse_value(text))
-        if is_unclear or (numbers[-1] is None and (text or name in ("value", "polarity"))):
-            accepted = f"a number within ±{MOST_VALUE:,.0f} with no thousands marks, or positive, neutral or negative"
-            raise source.error(f"the {name} of {quoted(term or '')} is {quoted(text)}; it must be {accepted}", line)
-    return pl.Series(numbers, dtype=pl.Float64)
-
-
-def _unclear(cells: pl.Series) -> pl.Series:
-    """1,200 among decimal points, 1.200 among decimal commas, and a dash for "none" in a column with no plus."""
-    unclear = (cells == "-") & ("+" not in cells)
-    for mark, other in (".,", ",."):
-        if cells.str.contains(other, literal=True).any():
-            unclear |= cells.str.contains(rf"^[+-]?[1-9]\d{{0,2}}[{mark}]\d{{3}}$")
-    return unclear
-
-
-def _refuse_total(source: Source, table: pl.DataFrame, values: pl.Series) -> None:
-    is_total = plain_name(table["term"][-1]) in ("total", "totals", "sum", "grandtotal")
-    if is_total and len(values) > 3 and values[-1] and abs(values[-1] - values[:-1].sum()) < 0.01:
-        raise source.error("this row is the sum of the others, not an entry; delete it", table["line"][-1])

@@ -1,14 +1,16 @@
 """A snapshot as files: its entries as a table, and the rest of it as JSON beside them."""
 
 import json
-from contextlib import suppress
-from dataclasses import asdict
+from contextlib import ExitStack, suppress
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import msgspec
 import polars as pl
 
 from lexdb.errors import LexdbError, quoted
+from lexdb.formats.lexica.dictionaries import dic_text
+from lexdb.formats.lexica.entries import emolex_polarity
 from lexdb.formats.lexica.weights import read_exported_table
 from lexdb.formats.output.cells import unguarded
 from lexdb.formats.output.paths import whole_file
@@ -21,7 +23,7 @@ from lexdb.model.snapshot import MEMBERSHIPS, Provenance, Snapshot
 from lexdb.progress import log
 
 SIDECAR_SUFFIX = ".json"
-OTHER_TOOLS = ("afinn", "vader")
+OTHER_TOOLS = ("afinn", "vader", "dic")
 
 
 def sidecar_path(path: Path) -> Path:
@@ -47,18 +49,43 @@ def _weights(table: pl.DataFrame) -> pl.DataFrame:
 
 
 def export_snapshot(snapshot: Snapshot, path: Path | None, kind: str, verbatim: bool = False) -> None:
-    if kind in OTHER_TOOLS:
-        snapshot = snapshot.require_polarity(f"--format {kind}").polarity_alone()
-        with destination(path) as file:
-            write_all(file, (_afinn(snapshot) if kind == "afinn" else _vader(snapshot)).encode())
-    elif path is None or kind == "table" or (path.exists() and not path.is_file()):
-        write_frames([entry_table(snapshot)], path, kind, verbatim)
-    else:
-        _refuse_foreign(sidecar_path(path))
-        with whole_file(sidecar_path(path)) as sidecar:
-            sidecar.write(_sidecar(snapshot).encode())
+    text = None
+    if kind == "dic":
+        snapshot, text = _as_dic(snapshot)
+    elif kind in OTHER_TOOLS:
+        if snapshot.require_polarity(f"--format {kind}").categories:
+            log.warning("--format %s holds only the polarity, so the categories and wildcards are left out", kind)
+        text = (_afinn if kind == "afinn" else _vader)(snapshot.polarity_alone())
+    with ExitStack() as stack:
+        if path and kind not in ("table", "afinn", "vader") and (path.is_file() or not path.exists()):
+            _refuse_foreign(sidecar_path(path))
+            sidecar = stack.enter_context(whole_file(sidecar_path(path)))
+            sidecar.write(_sidecar(snapshot, kind).encode())
             sidecar.flush()
+        if text is None:
             write_frames([entry_table(snapshot)], path, kind, verbatim)
+        else:
+            with destination(path) as file:
+                write_all(file, text.encode())
+
+
+def _as_dic(snapshot: Snapshot) -> tuple[Snapshot, str]:
+    """As much of the snapshot as a `.dic` holds, and its text."""
+    categories = snapshot.categories
+    if not categories or categories.fitted or categories.weights.is_empty():
+        kind = "is fitted" if categories and categories.fitted else "has none"
+        raise LexdbError(f"a .dic holds terms in categories to count, and this lexicon {kind}; export to CSV")
+    text, sides = dic_text(categories), emolex_polarity(categories.weights.with_columns(line=0), categories.names)
+    entries = categories.weights.select(pl.col("term").unique())
+    if sides is not None:
+        entries = entries.join(sides, on="term", how="left").with_columns(pl.col("value").cast(float).fill_null(0))
+    held = replace(snapshot, entries=entries, categories=replace(categories, polarity=sides is not None))
+    if held.content_hash != snapshot.content_hash:
+        lost = ["its polarity"] * categories.polarity
+        if count := len(snapshot.entries) - len(entries):
+            lost.append(f"the terms that are in no category ({count:,})")
+        log.warning("A .dic cannot hold %s, so its hash is new. CSV keeps all", " or ".join(lost or ["it as it is"]))
+    return held, text
 
 
 def _refuse_foreign(path: Path) -> None:
@@ -68,7 +95,9 @@ def _refuse_foreign(path: Path) -> None:
     raise LexdbError(f"{path}: the rules would overwrite this file, which is not lexdb's; choose another output")
 
 
-def read_sidecar(source: Source, entries: pl.DataFrame) -> tuple[Snapshot, str] | None:
+def read_sidecar(
+    source: Source, entries: pl.DataFrame, categories: Categories | None = None
+) -> tuple[Snapshot, str] | None:
     """The snapshot that `entries` make with the JSON beside their file, and the hash that it was exported with."""
     if source.path is None or not (path := sidecar_path(source.path)).is_file():
         return None
@@ -78,7 +107,8 @@ def read_sidecar(source: Source, entries: pl.DataFrame) -> tuple[Snapshot, str] 
             raise LexdbError(f"{path}: a newer lexdb exported this; upgrade lexdb to import it")
         language, rules = revived(stored["rules"], stored["language"])
         provenance = msgspec.convert(stored["provenance"], Provenance)
-        categories = Categories.revived(stored["categories"], _weights(entries)) if "categories" in stored else None
+        if not categories and "categories" in stored:
+            categories = Categories.revived(stored["categories"], _weights(entries))
         return Snapshot(entries, language, rules, provenance, categories), stored["content_hash"]
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         raise LexdbError(
@@ -96,14 +126,15 @@ def read_with_categories(source: Source, options: ReadOptions) -> tuple[Snapshot
     return read_sidecar(source, read_exported_table(source, options, [COLUMN_PREFIX + str(it) for it in names]))
 
 
-def _sidecar(snapshot: Snapshot) -> str:
+def _sidecar(snapshot: Snapshot, kind: str) -> str:
+    """A `.dic` declares its own categories."""
     content = {
         "lexdb_snapshot_format": snapshot.form.format,
         "content_hash": snapshot.content_hash,
         "provenance": asdict(snapshot.provenance) | {"build_id": None},
         "rules": snapshot.form.rules,
         "language": snapshot.form.language,
-        **({"categories": snapshot.categories.stated} if snapshot.categories else {}),
+        **({"categories": snapshot.categories.stated} if snapshot.categories and kind != "dic" else {}),
     }
     fields = (f"{json.dumps(key)}: {json.dumps(value, ensure_ascii=False)}" for key, value in content.items())
     return "{\n" + ",\n".join(fields) + "\n}\n"

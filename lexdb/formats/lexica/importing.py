@@ -10,9 +10,11 @@ import polars as pl
 from lexdb.classify.languages import language_name, main_language, told_languages
 from lexdb.classify.terms import TermKey, term_keys, with_emoticons, written_form
 from lexdb.errors import LexdbError, quoted
-from lexdb.formats.lexica.entries import MOST_VALUE, read_entries
+from lexdb.formats.lexica.category_columns import Columns
+from lexdb.formats.lexica.entries import read_lexicon
 from lexdb.formats.lexica.exporting import SIDECAR_SUFFIX, read_sidecar, read_with_categories
-from lexdb.formats.lexica.weights import settled
+from lexdb.formats.lexica.values import MOST_VALUE
+from lexdb.formats.lexica.weights import gathered, place, settled
 from lexdb.formats.reading import ReadOptions
 from lexdb.formats.sources import Source
 from lexdb.model.rules import Rules
@@ -29,19 +31,25 @@ def import_snapshot(
     options: ReadOptions,
     lang: str | None = None,
     settings: Settings | None = None,
-    columns: tuple[str | int | None, str | int | None] = (None, None),
+    columns: Columns | None = None,
     middle: float | None = None,
 ) -> tuple[Snapshot, list[str]]:
     """The snapshot, and a line for each term that was left out or merged."""
     sidecars = {f"{source}{SIDECAR_SUFFIX}" for source in sources}
     sources = [source for source in sources if str(source) not in sidecars]
-    if len(sources) == 1 and (own := read_with_categories(sources[0], options)):
+    columns = columns or Columns()
+    if len(sources) == 1 and columns == Columns() and (own := read_with_categories(sources[0], options)):
         return _reimported(sources[0], *own, lang, settings or {})
-    written = pl.concat(read_entries(source, options, *columns) for source in sources)
-    exported = read_sidecar(sources[0], written) if len(sources) == 1 else None
     notes: list[str] = []
+    files = [read_lexicon(it, options, columns._replace(has_middle=middle is not None), notes) for it in sources]
+    valued = [it.entries for it in files if it.entries is not None]
+    if members := [it.members for it in files if it.members is not None]:
+        entries = _polarity(valued, middle, notes)
+        return _dictionary(sources, pl.concat(members, how="diagonal_relaxed"), entries, lang, settings or {}, notes)
+    written = pl.concat(valued)
+    exported = read_sidecar(sources[0], written) if len(sources) == 1 else None
     if middle is not None or not exported:
-        written, notes = _centred(written, middle)
+        written = _centred(written, middle, notes)
     if exported and lang in (None, exported[0].language.code):
         snapshot, content_hash = exported
         if snapshot.content_hash == content_hash and not settings:
@@ -57,8 +65,45 @@ def import_snapshot(
         raise LexdbError(f"{sources[0]}: none of its terms can match any text")
     if middle is None and not exported:
         _refuse_one_sided(entries)
-    entries = entries.with_columns(pl.col("origin").fill_null("import"))
-    return replace(snapshot, entries=entries, language=language), notes + left_out
+    return replace(snapshot, entries=_as_imported(entries), language=language), notes + left_out
+
+
+def _polarity(valued: list[pl.DataFrame], middle: float | None, notes: list[str]) -> pl.DataFrame | None:
+    """Of terms that have categories too."""
+    if not valued:
+        if middle is not None:
+            raise LexdbError("--middle is for a polarity, and there is none here; name its column with --value-column")
+        return None
+    entries = _centred(pl.concat(valued), middle, notes)
+    if middle is None:
+        _refuse_one_sided(entries)
+    _refuse_contradictions([row | {"stored": written_form(row["term"])} for row in entries.to_dicts()])
+    return entries
+
+
+def _dictionary(
+    sources: Sequence[Source],
+    members: pl.DataFrame,
+    valued: pl.DataFrame | None,
+    lang: str | None,
+    settings: Settings,
+    notes: list[str],
+) -> tuple[Snapshot, list[str]]:
+    rows, categories = gathered(members, valued)
+    if len(sources) == 1 and (own := read_sidecar(sources[0], _as_imported(rows), categories)):
+        snapshot, changes = _reimported(sources[0], *own, lang, settings)
+        return snapshot, notes + changes
+    language = load_language(lang or _language_of(rows["term"], notes))
+    snapshot = Snapshot(rows, language, categories=categories).configured(settings)
+    snapshot, left_out = settled(snapshot, {row["term"]: place(row) for row in rows.iter_rows(named=True)})
+    return replace(snapshot, entries=_as_imported(snapshot.entries)), notes + left_out
+
+
+def _as_imported(entries: pl.DataFrame) -> pl.DataFrame:
+    defaults = {"origin": "import", "value": 0.0, "subjectivity": 0.0}
+    return entries.with_columns(
+        (pl.col(name).fill_null(it) if name in entries else pl.lit(it)).alias(name) for name, it in defaults.items()
+    )
 
 
 def _reimported(
@@ -70,8 +115,7 @@ def _reimported(
         snapshot = replace(snapshot, language=load_language(lang))
     elif not notes and not settings:
         return snapshot, []
-    entries = snapshot.entries.with_columns(pl.col("origin").fill_null("import"))
-    snapshot, left_out = settled(replace(snapshot, entries=entries).configured(settings))
+    snapshot, left_out = settled(replace(snapshot, entries=_as_imported(snapshot.entries)).configured(settings))
     return snapshot, notes + [f"{source}: {line}" for line in left_out]
 
 
@@ -88,14 +132,14 @@ def _language_of(terms: pl.Series, notes: list[str]) -> str:
     return taken
 
 
-def _centred(written: pl.DataFrame, middle: float | None) -> tuple[pl.DataFrame, list[str]]:
+def _centred(written: pl.DataFrame, middle: float | None, notes: list[str]) -> pl.DataFrame:
     if middle is not None and not abs(middle) <= MOST_VALUE:
         raise LexdbError(f"--middle must be a number within ±{MOST_VALUE:,.0f}, not {quoted(middle)}")
     values = written["value"]
     middles = written["middle"].fill_null(0) if middle is None else pl.repeat(middle, len(values), eager=True)
     moved = written.with_columns(middle=middles).filter(pl.col("middle") != 0).unique("file", maintain_order=True)
-    notes = [f"{file}: its values are centred on {it:g}" for file, it in moved.select("file", "middle").iter_rows()]
-    return written.with_columns(value=values.zip_with(middles == 0, (values - middles).round(10))), notes
+    notes += [f"{file}: its values are centred on {it:g}" for file, it in moved.select("file", "middle").iter_rows()]
+    return written.with_columns(value=values.zip_with(middles == 0, (values - middles).round(10)))
 
 
 def _refuse_one_sided(entries: pl.DataFrame) -> None:
@@ -120,7 +164,7 @@ def matchable(
     keys = term_keys(language, terms, wildcards)
     for index, (row, term, key) in enumerate(zip(written.to_dicts(), terms, keys, strict=True)):
         if isinstance(key, str):
-            notes[index] = f"{_place(row)}: {quoted(row['term'])} can never match ({key}), and is left out"
+            notes[index] = f"{place(row)}: {quoted(row['term'])} can never match ({key}), and is left out"
         else:
             groups[key].append(row | {"stored": term, "index": index})
     entries = []
@@ -130,8 +174,8 @@ def matchable(
         for row in rows:
             if (row["term"], row["value"]) != (kept["term"], kept["value"]):
                 notes[row["index"]] = (
-                    f"{_place(row)}: {quoted(row['term'])} is the same term as {quoted(kept['term'])} "
-                    f"({_place(kept)}); their value is {entries[-1]['value']:g}"
+                    f"{place(row)}: {quoted(row['term'])} is the same term as {quoted(kept['term'])} "
+                    f"({place(kept)}); their value is {entries[-1]['value']:g}"
                 )
     return pl.DataFrame(entries, schema=written.schema), language, [notes[index] for index in sorted(notes)]
 
@@ -147,10 +191,6 @@ def _refuse_contradictions(rows: list[dict[str, Any]]) -> None:
         first = firsts.setdefault(row["stored"], row)
         if first["value"] != row["value"] and not (row["published"] and first["published"]):
             raise LexdbError(
-                f"{_place(row)}: {quoted(row['term'])} is {row['value']:g} here and {first['value']:g} at "
-                f"{_place(first)}. Keep one of them"
+                f"{place(row)}: {quoted(row['term'])} is {row['value']:g} here and {first['value']:g} at "
+                f"{place(first)}. Keep one of them"
             )
-
-
-def _place(row: dict[str, Any]) -> str:
-    return f"{row['file']}, line {row['line']}"

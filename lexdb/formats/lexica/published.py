@@ -4,53 +4,51 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+from lexdb.formats.lexica.values import EMOLEX, Lines, Member, Written
 from lexdb.formats.reading import NOT_UTF8
 from lexdb.formats.sources import Source, decoded_lines, is_damaged
-
-Lines = list[tuple[int, str]]
-Written = tuple[int, str, str]  # an entry as its file has it: line, term and value
 
 _NUMBER = r"-?\d+(?:\.\d+)?(?:e-?\d+)?"
 _LAYOUTS = {
     "mpqa": re.compile(r"type=\w+ .*\bword1=.*"),
     "vader": re.compile(rf"[^\t]+\t{_NUMBER}\t{_NUMBER}\t\[.*\]"),
     "nrc-pmi": re.compile(rf"[^\t]+\t{_NUMBER}\t\d+\t\d+"),
-    "emolex": re.compile(
-        r"[^\t]+\t(?:anger|anticipation|disgust|fear|joy|sadness|surprise|trust|negative|positive)\t[01]"
-    ),
     "sentiwordnet": re.compile(rf"[anvrs]\t\d+\t({_NUMBER})\t({_NUMBER})\t((?:\S+#[1-9]\d* ?)+)(?:\t.*)?"),
     "afinn": re.compile(r"[^\t]+\t-?\d"),
 }
+_EMOLEX = re.compile(rf"[^\t]+\t(?:{'|'.join(EMOLEX)})\t[01]")
 _PREAMBLE_LINES = 60
 _LIU_LATIN_1_WORD = b"\nna\xefve"  # the one word that makes Bing Liu's negative list Latin-1
+
+
+def text_lines(data: bytes) -> Lines:
+    return [(number, line.rstrip()) for number, line in enumerate(decoded_lines(data), 1) if line.strip()]
 
 
 def read_published(source: Source, data: bytes) -> tuple[list[Written] | None, bool]:
     """The entries, if the file is in a published layout, and whether that layout says which side each is on."""
     if data.startswith(b";;;") and _LIU_LATIN_1_WORD in data:
         data = data.decode("latin-1").encode()
-    lines = [(number, line.rstrip()) for number, line in enumerate(decoded_lines(data), 1) if line.strip()]
+    lines = text_lines(data)
     layout = _layout(source, lines)
     if layout is None:
         return None, False
     for number, line in lines:
         if is_damaged(line):
             raise source.error(NOT_UTF8, number)
-    sided = {"mpqa": _mpqa, "emolex": _emolex, "sentiwordnet": _sentiwordnet, "word-list": _word_list}
+    sided = {"mpqa": _mpqa, "sentiwordnet": _sentiwordnet, "word-list": _word_list}
     return list(sided.get(layout, _tabbed)(source, lines)), layout in sided
 
 
 def _layout(source: Source, lines: Lines) -> str | None:
     if not lines:
         return None
-    if any(_LAYOUTS["emolex"].fullmatch(line) and "\tanger\t" in line for _, line in lines[:_PREAMBLE_LINES]):
-        return "emolex"
     if any(_LAYOUTS["sentiwordnet"].fullmatch(line) for _, line in lines[:_PREAMBLE_LINES]):
         return "sentiwordnet"
     name = source.path.name.lower() if source.path else ""
     for layout, pattern in _LAYOUTS.items():
         # Only its name tells AFINN from a user's own two columns.
-        if layout != "emolex" and pattern.fullmatch(lines[0][1]) and (layout != "afinn" or "afinn" in name):
+        if pattern.fullmatch(lines[0][1]) and (layout != "afinn" or "afinn" in name):
             return layout
     words = [line for _, line in lines if not line.startswith(";")]
     is_list = source.suffix in (".txt", "") and not any(re.search(r"[\t,;]|^[\[{]", word) for word in words[:100])
@@ -73,17 +71,20 @@ def _mpqa(source: Source, lines: Lines) -> Iterator[Written]:
         yield number, fields["word1"], str(signs[polarity] * (2 if fields.get("type") == "strongsubj" else 1))
 
 
-def _emolex(source: Source, lines: Lines) -> Iterator[Written]:
-    start = next(index for index, (_, line) in enumerate(lines) if _LAYOUTS["emolex"].fullmatch(line))
-    polar: dict[str, list[tuple[int, int]]] = defaultdict(list)
+def is_emolex(lines: Lines) -> bool:
+    """Below a header it is read as any table, which may have other emotions and weights."""
+    start = [line for _, line in lines[:_PREAMBLE_LINES]]
+    has_header = bool(start) and start[0].count("\t") == 2 and not _EMOLEX.fullmatch(start[0])
+    return not has_header and any(_EMOLEX.fullmatch(line) and "\tanger\t" in line for line in start)
+
+
+def read_emolex(source: Source, lines: Lines) -> Iterator[Member]:
+    start = next(index for index, (_, line) in enumerate(lines) if _EMOLEX.fullmatch(line))
     for number, line in lines[start:]:
-        if not _LAYOUTS["emolex"].fullmatch(line):
+        if not _EMOLEX.fullmatch(line):
             raise source.error("an EmoLex line is a word, an emotion and 0 or 1", number)
         term, emotion, flag = line.split("\t")
-        if flag == "1" and emotion in ("positive", "negative"):
-            polar[term].append((number, 1 if emotion == "positive" else -1))
-    for term, signs in polar.items():
-        yield signs[0][0], term, str(sum(sign for _, sign in signs))
+        yield number, term, emotion, flag
 
 
 def _sentiwordnet(source: Source, lines: Lines) -> Iterator[Written]:

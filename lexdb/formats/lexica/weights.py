@@ -1,18 +1,21 @@
-"""The table that a lexicon with categories is exported as, read back; and its terms made fit to be a snapshot's."""
+"""Terms and their weights, from a dictionary or from lexdb's own export, made fit to be a snapshot's."""
 
+import bisect
 from dataclasses import replace
+from typing import Any
 
 import polars as pl
 
 from lexdb.classify.terms import TermKey, term_keys, with_emoticons, written_form
 from lexdb.errors import LexdbError, listed, quoted
-from lexdb.formats.lexica.entries import parse_value
+from lexdb.formats.lexica.values import parse_value
 from lexdb.formats.reading import ReadOptions
 from lexdb.formats.sources import Source
 from lexdb.formats.tables.any_format import read_table
 from lexdb.formats.tables.headers import HeaderHints
-from lexdb.model.categories import COLUMN_PREFIX
+from lexdb.model.categories import COLUMN_PREFIX, Categories, check_names
 from lexdb.model.snapshot import NUMBERS, Snapshot
+from lexdb.text.wildcards import STAR
 
 
 def read_exported_table(source: Source, options: ReadOptions, columns: list[str]) -> pl.DataFrame:
@@ -47,7 +50,47 @@ def read_exported_table(source: Source, options: ReadOptions, columns: list[str]
     return pl.DataFrame([terms, *origins, *(numbers(name) for name in (*NUMBERS, *columns) if name in table)])
 
 
-def settled(snapshot: Snapshot) -> tuple[Snapshot, list[str]]:
+def gathered(members: pl.DataFrame, entries: pl.DataFrame | None) -> tuple[pl.DataFrame, Categories]:
+    """Files' rows as a row for each term, with the place where it first stands; and the categories."""
+    declared = members.drop_nulls("category").unique("category", maintain_order=True)
+    names = declared["category"].to_list()
+    if not names:
+        raise LexdbError(f"{members['file'][0]}: none of its terms has a category")
+    if _fault(names):
+        first = bisect.bisect_left(range(len(names)), True, key=lambda last: bool(_fault(names[: last + 1])))
+        raise LexdbError(f"{place(declared.row(first, named=True))}: {_fault(names[: first + 1])}")
+    members = members.drop_nulls("term")
+    weights = members.filter(pl.col("category").is_not_null(), pl.col("weight") != 0)
+    weights = weights.unique(["term", "category", "weight"], maintain_order=True)
+    twice = weights.filter(pl.struct("term", "category").is_duplicated()).sort("term", "category", maintain_order=True)
+    if len(twice):
+        one, other = twice.head(2).to_dicts()
+        raise LexdbError(
+            f"{place(other)}: {quoted(one['term'])} is {other['weight']:g} in {quoted(one['category'])} here and "
+            f"{one['weight']:g} at {place(one)}. Keep one of them"
+        )
+    # A term that is in no category matters only if it keeps a word from a wildcard.
+    terms = (members if weights["term"].str.ends_with(STAR).any() else weights).select("file", "line", "term")
+    rows = terms if entries is None else pl.concat([entries, terms], how="diagonal")
+    if rows.is_empty():
+        raise LexdbError(f"{declared['file'][0]}: it holds no entries")
+    rows = rows.group_by("term", maintain_order=True).agg(pl.col(pl.Float64).mean(), pl.exclude(pl.Float64).first())
+    return rows, Categories(tuple(names), weights, polarity=entries is not None)
+
+
+def _fault(names: list[str]) -> LexdbError | None:
+    try:
+        check_names(names)
+    except LexdbError as error:
+        return error
+    return None
+
+
+def place(row: dict[str, Any]) -> str:
+    return f"{row['file']}, line {row['line']}"
+
+
+def settled(snapshot: Snapshot, places: dict[str, str] | None = None) -> tuple[Snapshot, list[str]]:
     """Terms that are the same once scanned become one, in all their categories; and a line for each that goes.
 
     Where they have a weight in the same category, or a value, it becomes their mean.
@@ -59,11 +102,12 @@ def settled(snapshot: Snapshot) -> tuple[Snapshot, list[str]]:
     keyed = zip(written, terms, term_keys(language, terms, wildcards=True), strict=True)
     kept, stored, notes = dict[TermKey, str](), dict[str, str](), list[str]()
     for original, term, key in sorted(keyed, key=lambda it: len(it[1])):
+        said = f"{places[original]}: {quoted(original)}" if places else quoted(original)
         if isinstance(key, str):
-            notes.append(f"{quoted(original)} can never match ({key}), and is left out")
+            notes.append(f"{said} can never match ({key}), and is left out")
             continue
         if key in kept:
-            notes.append(f"{quoted(original)} is the same term as {quoted(kept[key])}, which takes its categories")
+            notes.append(f"{said} is the same term as {quoted(kept[key])}, which takes its categories")
         stored[original] = kept.setdefault(key, term)
     if not stored:
         raise LexdbError("none of the lexicon's terms can match any text")
@@ -73,4 +117,5 @@ def settled(snapshot: Snapshot) -> tuple[Snapshot, list[str]]:
         return rows.group_by(keys).agg(pl.col(pl.Float64).mean(), pl.col(pl.String).exclude(keys).first())
 
     categories = replace(snapshot.categories, weights=merged(snapshot.categories.weights, "term", "category"))
-    return replace(snapshot, entries=merged(snapshot.entries, "term"), language=language, categories=categories), notes
+    entries = merged(snapshot.entries, "term").with_columns(pl.col("value", "subjectivity").fill_null(0))
+    return replace(snapshot, entries=entries, language=language, categories=categories), notes

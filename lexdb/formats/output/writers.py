@@ -31,7 +31,7 @@ def output_format(path: Path | None, chosen: str | None, others: tuple[str, ...]
             raise LexdbError(f"{chosen} cannot be shown on a terminal; name a file with -o")
         return chosen or ("table" if sys.stdout.isatty() else "csv")
     suffix = format_suffix(path)
-    kind = chosen or FORMATS.get(suffix, "csv" if suffix in ("", ".txt") else None)
+    kind = chosen or (FORMATS | {"": "csv", ".txt": "csv", ".dic": "dic"}).get(suffix)
     if kind is None or kind not in formats or suffix == ".xlsm":
         raise LexdbError(f"{path}: lexdb does not write {suffix} files; choose --format from {', '.join(formats)}")
     if kind in BINARY_FORMATS and path.suffix.lower() in COMPRESSIONS:

@@ -7,6 +7,7 @@ import re
 import warnings
 import zipfile
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import IO, Any
 
 from lexdb.errors import LexdbError, listed, quoted
@@ -23,6 +24,12 @@ Sheet = Callable[[], Iterator[Record]]
 
 
 def read_workbook(source: Source, options: ReadOptions, hints: HeaderHints) -> Iterator[Rows]:
+    with opened_sheets(source) as sheets:
+        yield from _read_sheet(source, _chosen_sheet(source, sheets, options, hints)(), options, hints)
+
+
+@contextmanager
+def opened_sheets(source: Source) -> Iterator[dict[str, Sheet]]:
     assert source.path
     try:
         with source.path.open("rb") as file, warnings.catch_warnings(action="ignore"):
@@ -30,8 +37,7 @@ def read_workbook(source: Source, options: ReadOptions, hints: HeaderHints) -> I
                 raise source.error(f"it unpacks to more than the limit of {MOST_WORKBOOK_BYTES:,} bytes")
             workbook = functools.cache(functools.partial(_load, file))
             titles = [sheet.title for sheet in workbook(formulas=False).worksheets]
-            sheets: dict[str, Sheet] = {it: functools.partial(_records, source, workbook, it) for it in titles}
-            yield from _read_sheet(source, _chosen_sheet(source, sheets, options, hints)(), options, hints)
+            yield {it: functools.partial(_records, source, workbook, it) for it in titles}
     except LexdbError:
         raise
     except Exception as error:  # a damaged workbook can raise nearly anything from inside its parser

@@ -1,0 +1,68 @@
+"""A lexicon file's cells: the usual names of its columns, and its numbers."""
+
+import re
+
+import polars as pl
+
+from lexdb.errors import quoted
+from lexdb.formats.posts.labels import USUAL_LABELS
+from lexdb.formats.reading import NUMBER
+from lexdb.formats.sources import Source
+from lexdb.formats.tables.headers import plain_name
+
+Lines = list[tuple[int, str]]
+Written = tuple[int, str, str]  # an entry as its file has it: line, term and value
+Member = tuple[int, str | None, str, str]  # line, term, category and weight; with no term it declares the category
+
+EMOLEX = ("anger", "anticipation", "disgust", "fear", "joy", "sadness", "surprise", "trust", "negative", "positive")
+TERM_NAMES = ("term", "terms", "word", "words", "token", "phrase", "ngram", "entry", "emoji", "lemma", "text", "الكلمة")
+VALUE_NAMES = ("value", "score", "valence", "weight", "sentimentscore", "sentimentvalue", "rating", "strength", "mean")
+POLARITY_NAMES = ("polarity", "sentiment", "label", "class", "orientation")
+MOST_VALUE = 1e6
+_SIGNS = {"positive": 1.0, "neutral": 0.0, "negative": -1.0}
+
+
+def parse_value(text: str | None) -> float | None:
+    """A number, with a decimal point or comma, or a polarity word."""
+    text = (text or "").strip().casefold().replace("−", "-")
+    if text in USUAL_LABELS or text == "-":
+        return _SIGNS[USUAL_LABELS.get(text, "negative")]
+    value = float(text.replace(",", ".")) if re.fullmatch(NUMBER, text) else None
+    return value if value is not None and abs(value) <= MOST_VALUE else None
+
+
+def is_numeric(cells: pl.Series) -> bool:
+    return 2 * sum(parse_value(cell) is not None for cell in cells.head(200)) > len(cells.head(200))
+
+
+def is_signed(cells: pl.Series) -> bool:
+    return any((parse_value(cell) or 0) < 0 for cell in cells.unique())
+
+
+def numbers_of(source: Source, table: pl.DataFrame, name: str) -> pl.Series:
+    cells = table[name].str.strip_chars().fill_null("")
+    unclear = _unclear(cells)
+    numbers = []
+    for line, term, text, is_unclear in zip(table["line"], table["term"], cells, unclear, strict=True):
+        numbers.append(parse_value(text))
+        if is_unclear or (numbers[-1] is None and (text or name in ("value", "polarity", "weight"))):
+            accepted = f"a number within ±{MOST_VALUE:,.0f} with no thousands marks, or positive, neutral or negative"
+            if name == "value" and text[:1].isalpha():
+                accepted += ". If this column names categories, give it as --category-column"
+            raise source.error(f"the {name} of {quoted(term or '')} is {quoted(text)}; it must be {accepted}", line)
+    return pl.Series(numbers, dtype=pl.Float64)
+
+
+def _unclear(cells: pl.Series) -> pl.Series:
+    """1,200 among decimal points, 1.200 among decimal commas, and a dash for "none" in a column with no plus."""
+    unclear = (cells == "-") & ("+" not in cells)
+    for mark, other in (".,", ",."):
+        if cells.str.contains(other, literal=True).any():
+            unclear |= cells.str.contains(rf"^[+-]?[1-9]\d{{0,2}}[{mark}]\d{{3}}$")
+    return unclear
+
+
+def refuse_total(source: Source, table: pl.DataFrame, values: pl.Series) -> None:
+    is_total = plain_name(table["term"][-1]) in ("total", "totals", "sum", "grandtotal")
+    if is_total and len(values) > 3 and values[-1] and abs(values[-1] - values[:-1].sum()) < 0.01:
+        raise source.error("this row is the sum of the others, not an entry; delete it", table["line"][-1])

@@ -236,7 +236,7 @@ def _roles(source: Source, table: pl.DataFrame, taken: list[str], chosen: Column
         return likely[0]
 
     words = [name for name in frame.columns if not numeric(name)]
-    likely = named(TERM_NAMES[:1]) or named(TERM_NAMES) or (words[:1] if frame.width == 2 else words)
+    likely = named(TERM_NAMES[:1]) or named(TERM_NAMES) or (words[:1] if table.width == 2 else words)
     roles = {"term": one(likely, chosen.term, "term")}
     if not has_values:
         return roles

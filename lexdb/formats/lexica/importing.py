@@ -93,7 +93,10 @@ def _dictionary(
     if len(sources) == 1 and (own := read_sidecar(sources[0], _as_imported(rows), categories)):
         snapshot, changes = _reimported(sources[0], *own, lang, settings)
         return snapshot, notes + changes
-    language = load_language(lang or _language_of(rows["term"], notes))
+    # As in other tools, every text is counted, and a word only as the dictionary spells it.
+    language = replace(load_language(lang or _language_of(rows["term"], notes)), detection=False)
+    if not categories.polarity:
+        language = replace(language, stemmer="none", circumfix=False, map_variants=False)
     snapshot = Snapshot(rows, language, categories=categories).configured(settings)
     snapshot, left_out = settled(snapshot, {row["term"]: place(row) for row in rows.iter_rows(named=True)})
     return replace(snapshot, entries=_as_imported(snapshot.entries)), notes + left_out

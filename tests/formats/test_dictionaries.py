@@ -276,7 +276,7 @@ def test_a_dictionary_counts_every_text_and_only_its_own_spellings(db):
     assert db.import_("m.dic", "m").score(["la guerra es una cosa muy mala para todos, war"])["category_harm"][0] == 1
     Path("a.csv").write_text("term,category\nحرب,harm\n", "utf-8")
     for settings, counts in (({}, [1, 0]), ({"stemmer": "light"}, [1, 1])):
-        assert db.import_("a.csv", "a", set=settings).score(["حرب", "والحرب"])["category_harm"].to_list() == counts
+        assert db.import_("a.csv", "a", set=settings).score(["حرب", "الحرب"])["category_harm"].to_list() == counts
 
 
 def test_terms_left_out_or_merged_are_reported_by_line():

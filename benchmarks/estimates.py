@@ -134,15 +134,15 @@ def coverage(trial: Trial) -> None:
     )
     en = trial.db.lexicon("en")
     if wanted("coverage"):
-        trial.repeat("300, `en`", 5 * DRAWS, trial.sample, en, 0)
+        trial.repeat("300, `en`", 3 * DRAWS, trial.sample, en, 0)
     if wanted("built"):
         trial.repeat("300, built from them", DRAWS, trial.sample, None, 1000)
     if wanted("lexica"):
         trial.repeat("300, `vader`", DRAWS // 2, trial.sample, trial.db.lexicon("vader"), 2000)
         trial.repeat("300, random values", DRAWS // 2, trial.sample, useless_lexicon(trial), 3000)
     if wanted("designs"):
-        trial.repeat("150 by airline, 500 for learning, the first 150 of 600 by day", DRAWS, extended, en, 4000)
-        trial.repeat("200, then three more days' tweets, then 100", DRAWS, late, en, 5000)
+        trial.repeat("150 by airline, 500 for learning, the first 150 of 600 by day", DRAWS // 2, extended, en, 4000)
+        trial.repeat("200, then three more days' tweets, then 100", DRAWS // 2, late, en, 5000)
 
 
 def learning(train: pl.DataFrame, test: pl.DataFrame, folder: Path, repeats: int = 20) -> None:

@@ -136,7 +136,8 @@ def _basis(corpora: list[str], tallies: pl.DataFrame, facts: dict[str, Any], ass
             f"About {more:,} more would halve them: `{command(more)}`"
         )
     if facts["unanswered"]:
-        yield f"{facts['unanswered']:,} drawn tweets have no label. The labelled ones stand for them"
+        rest = "yet" if facts["share"] is None else "and the labelled ones stand for them"
+        yield f"{facts['unanswered']:,} drawn tweets have no label {rest}"
     if unused:
         yield f"{unused:,} labels are not part of a random sample. If they were chosen at random, add --assume-random"
     if assume_random and facts["for_learning"]:

@@ -12,6 +12,7 @@ from lexdb.classify.scorer import Scorer
 from lexdb.evaluate.lessons import CHANCE_SHARE, overlap_with, parents_of
 from lexdb.model.snapshot import Provenance
 from lexdb.store.connection import Session
+from lexdb.store.corpora import corpus_languages
 from lexdb.store.snapshots import is_own_name, read_snapshot
 
 UNRECORDED = ("import", "edit")  # the store cannot know what their maker looked at
@@ -39,8 +40,10 @@ def _is_accounted_for(session: Session, made: Provenance, since: datetime.dateti
         return True
     if made.created_at and datetime.datetime.fromisoformat(made.created_at) <= since:
         return True
-    parents = parents_of(session, made)
-    return made.method not in UNRECORDED and all(it and _is_accounted_for(session, it, since) for it in parents)
+    stored = corpus_languages(session)  # Spark learns from files that the store never saw
+    if made.method in UNRECORDED or any(it["labelled"] and it["name"] not in stored for it in made.corpora):
+        return False
+    return all(it and _is_accounted_for(session, it, since) for it in parents_of(session, made))
 
 
 def _lineage(session: Session, lexicon: Lexicon) -> Iterator[Lexicon]:

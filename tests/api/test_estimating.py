@@ -10,8 +10,10 @@ import pytest
 import stores
 import surveys
 from surveys import code, negative, posts, true_share, tweets_where
+from synthetic import SEEDED
 
 from lexdb import LexdbError
+from lexdb.classify.lexicon import Lexicon
 from lexdb.evaluate.estimates import estimates
 from lexdb.store.schema import samples
 
@@ -130,6 +132,14 @@ def test_small_and_unanimous_groups_get_wide_intervals_inside_0_and_1(db):
     assert all(bound - 0.13 <= low <= bound + 0.0101 for low, bound in zip(found["low"], exact, strict=True))
 
 
+def test_one_label_says_next_to_nothing(db):
+    surveys.ingest(db, posts(200))
+    code(db, db.sample("c", 1))
+    found = db.estimate("c")
+    assert found["share"].sum() == pytest.approx(1)
+    assert (found["high"] - found["low"]).min() > 0.95
+
+
 def test_the_labels_that_would_halve_the_interval_do(db, caplog):
     surveys.ingest(db, posts(3000))
     code(db, db.sample("c", 200))
@@ -152,8 +162,10 @@ def test_a_lexicon_that_saw_the_labels_does_not_vouch_for_itself(db, caplog):
     db.export("fitted", "fitted.csv")
     db.import_("fitted.csv", "returned")
     stores.lexicon(db, dict(db.lexicon("fitted").entries["term", "value"].rows()), "retyped")
+    elsewhere = [{"name": "coded.csv", "labelled": 150, "files": ["0" * 64]}]
+    on_spark = Lexicon(db.lexicon("retyped").snapshot.described(name="spark", method="pmi", corpora=elsewhere))
     db.drop("fitted")
-    for name in ("edited", "returned", "retyped"):
+    for name in ("edited", "returned", "retyped", on_spark):
         caplog.clear()
         found = db.estimate("c", lexicon=name)
         assert found.drop("counted").equals(fair), name
@@ -162,7 +174,8 @@ def test_a_lexicon_that_saw_the_labels_does_not_vouch_for_itself(db, caplog):
 
 
 def test_a_lexicon_that_learned_from_other_labels_is_used(db, caplog):
-    renamed = pl.col("text").str.replace_many(surveys.SEEDED["negative"], ["soggy"])
+    unknown = {word: "blick" if label == "negative" else "quaxo" for label in SEEDED for word in SEEDED[label]}
+    renamed = pl.col("text").str.replace_many(unknown)
     surveys.ingest(db, pl.concat([posts(600), posts(600).with_columns(id=pl.col("id") + "0")]).with_columns(renamed))
     code(db, db.sample("c", 150, for_="learn"))
     db.build("mine", "c")

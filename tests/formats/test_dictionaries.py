@@ -97,6 +97,7 @@ def test_conditional_entries(db, caplog):
         ("m.dic", DIC.replace("empty", "harm"), "line 4: the category 'harm' is declared at line 2"),
         ("m.dic", DIC.replace("empty", "a\x1b[2J"), "line 4: .*control character"),
         ("m.csv", "term,category\nwar,harm\nmaim,Harm\n", "line 3: the categories 'harm' and 'Harm'"),
+        ("m.csv", "term,category\nwar,harm\nmaim,harm.\n", "line 3: the categories 'harm' and 'harm.' are nearly"),
         ("m.csv", "term,harm,Harm\nwar,1,0\nmaim,0,1\n", "line 1: the categories 'harm' and 'Harm'"),
         ("m.csv", "term,harm,harm\nwar,1,0\nmaim,0,1\n", "line 1: two columns are named 'harm'"),
         ("m.csv", 'term,category\nwar,harm\nhurt,"harm, care"\n', "line 3: 'harm, care' may be several"),
@@ -133,6 +134,11 @@ def test_odd_names_stay_text(db):
         assert read(name)[0].content_hash == lexicon.content_hash, name
 
 
+def test_a_name_is_one_however_its_accents_are_encoded():
+    snapshot, _ = read("m.csv", "term,category\nwar,caf\u00e9\nhug,cafe\u0301\n")
+    assert members(snapshot) == {"café": {"hug": 1, "war": 1}}
+
+
 def test_brackets_stay_where_they_tell_names_apart():
     snapshot, _ = read("m.dic", "%\n1\tcare (virtue)\n2\tcare (vice)\n%\nhug\t1\n")
     assert snapshot.categories.names == ("care (virtue)", "care (vice)")
@@ -154,6 +160,8 @@ def test_brackets_stay_where_they_tell_names_apart():
         ("m.json", '{"harm": ["war", "hurt*"], "care": ["hurt*", "take care"]}', {}),
         ("m.jsonl", '{"term": "war", "categories": ["harm"]}\n{"term": "hurt*", "categories": ["harm", "care"]}\n'
          '{"term": "take care", "categories": ["care"]}', {}),
+        ("empathy.tsv", "keyword\tcategory\nwar\tharm\nhurt*\tharm;care\ntake care\tcare\n", {}),
+        ("empath.txt", 'My lists\n\n"harm"\t"war"\t"hurt*"\n"care"\t"hurt*"\t"take care"\n', {}),
         ("empath.tsv", "harm\twar\thurt*\twar\ncare\thurt*\ttake_care\n", {}),
     ],
 )  # fmt: skip
@@ -166,7 +174,7 @@ def test_every_layout_gives_the_same_lexicon(name, content, columns):
 def test_empath_is_known_by_its_shape_or_by_a_flag():
     lines = "joy\tglad\thappy\nanger\tmad\trage\tfury\tcross\n"
     assert members(read("c.tsv", lines)[0])["joy"] == {"glad": 1, "happy": 1}
-    assert members(read("c.tsv", "joy\tglad\n", ReadOptions(input_format="empath"))[0]) == {"joy": {"glad": 1}}
+    assert members(read("c.csv", "joy,glad,,\n", ReadOptions(input_format="empath"))[0]) == {"joy": {"glad": 1}}
 
 
 @pytest.mark.parametrize(
@@ -285,6 +293,7 @@ def test_terms_left_out_or_merged_are_reported_by_line():
         " line 10: 'naïve' is the same term as 'naive'",
         " line 9: '*ing' can never match",
     ]
+    assert read("m.dic", DIC + "col*r\t1\n")[1][0].startswith("m.dic, line 9: in 'col*r', the * is no wildcard")
     assert "naive" in members(snapshot)["harm"].keys() & members(snapshot)["care"].keys()
 
 

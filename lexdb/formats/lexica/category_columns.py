@@ -184,7 +184,13 @@ def long_rows(source: Source, frame: pl.DataFrame, lines: pl.Series, found: Foun
 
 
 def _refuse_unclear(source: Source, cells: pl.Series, lines: pl.Series) -> None:
-    names = set(cells)
+    names, spelled = set(cells), cells.str.normalize("NFC")
+    alike = cells.str.normalize("NFKC").str.strip_suffix(".")
+    for row in (spelled.is_first_distinct() & ~alike.is_first_distinct()).arg_true().head(1):
+        other = spelled.filter(alike == alike[row])[0]
+        raise source.error(
+            f"the categories {quoted(other)} and {quoted(cells[row])} are nearly one; rename one", lines[row]
+        )
     for cell in cells.filter(cells.str.contains("[,|]")).unique(maintain_order=True):
         if any(part.strip() in names - {""} for part in cell.replace("|", ",").split(",")):
             cause = f"{quoted(cell)} may be several categories. Part them with {JOINER}, or rename it"

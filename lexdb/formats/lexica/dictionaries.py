@@ -108,20 +108,26 @@ def dic_text(categories: Categories) -> str:
 
 def is_empath(source: Source, lines: Lines) -> bool:
     """Rows of words that outgrow the first, and share too few to be terms with their categories."""
-    rows = [line.split("\t") for _, line in lines[:SAMPLE_ROWS]]
+    rows = [cells for _, cells in _rows(lines[:SAMPLE_ROWS], "\t")]
     cells = [cell for row in rows for cell in row[1:]]
     if not cells or any(plain_name(it) in TERM_NAMES for it in rows[0][:2]) or not all(it[1:] for it in rows):
         return False
-    is_named = bool(source.path and "empath" in source.path.name.lower())
+    is_named = bool(source.path and re.search(r"(?i)empath(?![a-z])", source.path.name)) and len(cells) > len(rows)
     is_ragged = max(map(len, rows)) > max(len(rows[0]), 3) and len(set(cells)) > 2 * len(rows)
     return (is_named or is_ragged) and 10 * sum(parse_value(cell) is not None for cell in cells) < len(cells)
 
 
 def read_empath(lines: Lines) -> Iterator[Member]:
-    for number, line in lines:
-        name, *terms = (cell.strip() for cell in line.split("\t"))
+    separator = next((it for it in "\t;" if any(it in line for _, line in lines)), ",")
+    for number, (name, *terms) in _rows(lines, separator):
         yield number, None, name, "1"
         yield from ((number, term.replace("_", " "), name, "1") for term in terms if term)
+
+
+def _rows(lines: Lines, separator: str) -> Iterator[tuple[int, list[str]]]:
+    """Below any title."""
+    for number, line in itertools.dropwhile(lambda it: separator not in it[1].rstrip(separator), lines):
+        yield number, [cell.strip().strip('"') for cell in line.split(separator)]
 
 
 def read_lists(data: bytes) -> list[Member] | None:

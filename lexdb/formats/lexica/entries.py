@@ -231,8 +231,11 @@ def _roles(source: Source, table: pl.DataFrame, taken: list[str], chosen: Column
         if choice is not None:
             return chosen_column(source, table.columns, choice, f"--{what}-column")
         if len(likely) != 1:
-            fix = f"--{what}-column" + ", or --category-column all if each is a category" * (not taken)
-            raise source.error(f"cannot tell which of {listed(likely or frame.columns)} is the {what}; use {fix}")
+            other = "--input-format empath if each line" if table.width == 1 else "--category-column all if each"
+            fix = f"--{what}-column" + f", or {other} is a category" * (not taken)
+            raise source.error(
+                f"cannot tell which of {listed(likely or frame.columns or table.columns)} is the {what}; use {fix}"
+            )
         return likely[0]
 
     words = [name for name in frame.columns if not numeric(name)]

@@ -93,6 +93,8 @@ def _dictionary(
     if len(sources) == 1 and (own := read_sidecar(sources[0], _as_imported(rows), categories)):
         snapshot, changes = _reimported(sources[0], *own, lang, settings)
         return snapshot, notes + changes
+    for row in rows.filter(pl.col("term").str.contains(r"\w\*\w")).iter_rows(named=True):
+        notes.append(f"{place(row)}: in {quoted(row['term'])}, the * is no wildcard, as it does not end a word")
     # As in other tools, every text is counted, and a word only as the dictionary spells it.
     language = replace(load_language(lang or _language_of(rows["term"], notes)), detection=False)
     if not categories.polarity:

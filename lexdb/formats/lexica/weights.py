@@ -52,6 +52,7 @@ def read_exported_table(source: Source, options: ReadOptions, columns: list[str]
 
 def gathered(members: pl.DataFrame, entries: pl.DataFrame | None) -> tuple[pl.DataFrame, Categories]:
     """Files' rows as a row for each term, with the place where it first stands; and the categories."""
+    members = members.with_columns(pl.col("category").str.normalize("NFC"))
     declared = members.drop_nulls("category").unique("category", maintain_order=True)
     names = declared["category"].to_list()
     if not names:

@@ -36,6 +36,7 @@ WORDS_READ = 120_000  # those past a language's size give its endings
 FLOOR = 1.5e-7  # the frequency of a word that a language's list lacks
 KNEE = 2e-4  # over this, frequency counts half, so that one "die" or "la" does not outweigh a head start
 ENGLISH_TOO = 2.5  # the weight from which a word that another language has is an English one as well
+OPINION_WEIGHT = 4.2  # the least for a sentiment word. It may be the whole text, so it must outweigh a head start
 UNLISTED_SHARE = 0.5  # of the words of a language that the table lacks
 TWEETS_A_FILE, LEAST_TWEETS, TWEETS_SHARE = 40_000, 4, 0.4
 TWEETS = {
@@ -81,6 +82,16 @@ def tweeted(code, data, first):
     return Counter({word: count / total for word, count in counts.items() if count >= LEAST_TWEETS})
 
 
+def opinion_words(code, shares):
+    """Those of the built-in's word list that are too long to occur by chance, and are not English."""
+    if code not in COMMON[1:]:
+        return set()
+    own, english = (pl.read_csv(Path(__file__).with_name(it) / "words.csv", infer_schema=False) for it in (code, "en"))
+    forms = own.filter(pl.col("value") != "0")["forms"].str.split("|").explode()
+    words = {it[0] for it in plain_scanner().words(forms.to_list()) if len(it) == 1 and len(it[0]) > 4}
+    return {it for it in words - {*english["term"]} if shares[code].get(it, 0) > 5 * shares[ENGLISH].get(it, 0)}
+
+
 def weight(share):
     return math.log(1 + min(share, math.sqrt(share * KNEE)) / FLOOR)
 
@@ -88,7 +99,8 @@ def weight(share):
 def write(shares, folder):
     ranked = {code: sorted(it, key=lambda word, it=it: (-it[word], word)) for code, it in shares.items()}
     listed = {code: words[: SIZES.get(code, NEIGHBOUR_SIZE)] for code, words in ranked.items()}
-    known = set().union(*listed.values())
+    opinions = {code: opinion_words(code, shares) for code in shares}
+    known = set().union(*listed.values(), *opinions.values())
     endings = {code: Counter() for code in shares}
     for code, words in ranked.items():
         for word in (it for it in words if it not in known and len(it) > ENDING and "'" not in it):
@@ -98,6 +110,7 @@ def write(shares, folder):
         peers = [it for it in shares if script_of(it) == script_of(code)]
         # A word that another language brings to the table keeps its frequency here too, or it would count against this.
         words = {word: weight(share) for word, share in shares[code].items() if word in known}
+        words |= {word: max(words[word], OPINION_WEIGHT + words[word] / 5) for word in opinions[code]}
         words = {word: it for word, it in words.items() if it >= (0.5 if code == "en" else 2 if code in SIZES else 3.5)}
         if code == ENGLISH:  # so that "dire", "dank" or "sus" alone stays English
             rivals = [shares[it] for it in COMMON]

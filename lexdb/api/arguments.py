@@ -17,6 +17,12 @@ def as_names(names: Names) -> list[str]:
     return [names] if isinstance(names, str) else list(dict.fromkeys(names))
 
 
+def as_pairs(keyword: str, given: Mapping[str, Any] | None) -> dict[str, Any]:
+    if not isinstance(given, Mapping | None):
+        raise LexdbError(f"{keyword} takes a dict, such as {{'word': 1.5}}, not a {type(given).__name__}")
+    return dict(given or {})
+
+
 def check_name(name: str, kind: str) -> str:
     if not name.strip() or not name.isprintable() or len(name) > 200 or (kind == "lexicon" and "@" in name):
         raise LexdbError(

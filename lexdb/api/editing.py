@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import polars as pl
 
-from lexdb.api.arguments import Names, as_names, lexicon_name
+from lexdb.api.arguments import Names, as_names, as_pairs, lexicon_name
 from lexdb.api.context import Context
 from lexdb.api.corpora import labelled_in
 from lexdb.api.saving import file_record, revise
@@ -62,12 +62,13 @@ def edit(
     cues = {
         **{"negators": as_names(negator), "trailing_negators": as_names(trailing_negator)},
         **{"contrasts": as_names(contrast), "stopwords": as_names(stopword)},
-        **{"intensifiers": dict(intensifier or {}), "trailing_intensifiers": dict(trailing_intensifier or {})},
+        "intensifiers": as_pairs("intensifier", intensifier),
+        "trailing_intensifiers": as_pairs("trailing_intensifier", trailing_intensifier),
     }
     asked = {
-        **{"set": dict(set or {}), **cues, "removed_cues": as_names(remove_cue), "removed": as_names(remove)},
+        **{"set": as_pairs("set", set), **cues, "removed_cues": as_names(remove_cue), "removed": as_names(remove)},
         "files": [file_record(it) for it in sources if it.rereadable],
-        "terms": dict(term or {}),
+        "terms": as_pairs("term", term),
         **{"categories": categories, "removed_categories": removed_categories},
     }
     if not (any(asked.values()) or sources or name or note):

@@ -77,7 +77,8 @@ def _rows(db: Context, query: str, printing: bool) -> Iterator[pl.DataFrame]:
                 raise
             if not exists and isinstance(error, duckdb.CatalogException):
                 db.store.require()
-            lines = str(error).partition("\n\n")[0].splitlines()[:2]
+            lines = str(error).partition("\n\n")[0].splitlines()
+            lines = [it.strip() for it in lines[: 4 if "Candidate macros:" in lines else 2]]
             raise refusals[0] if refusals else LexdbError(" ".join(lines)) from None
 
 

@@ -7,6 +7,8 @@ import polars as pl
 from lexdb.api.arguments import Names, as_names, check_top, output_path
 from lexdb.api.context import Context
 from lexdb.api.corpora import categorise_corpora, coverage_of, described_in, match_corpora, overlap_of
+from lexdb.builtin import builtin_for
+from lexdb.classify.languages import language_name
 from lexdb.classify.lexicon import Lexicon
 from lexdb.errors import LexdbError, listed, quoted
 from lexdb.evaluate.estimates import FIRST_SAMPLE, Estimates, estimates
@@ -36,7 +38,7 @@ def terms(
     check_top(top)
     if label not in (None, *LABELS):
         raise LexdbError(f"--label must be negative, neutral or positive, not {quoted(label)}")
-    scorer = db.lexicon(_language(db, names) if lexicon is None else lexicon)
+    scorer = builtin_for(_language(db, names)) if lexicon is None else db.lexicon(lexicon)
     scorer.require_polarity("terms")
     with workspace(db.limits) as (sql, folder):
         match_corpora(db, sql, folder, names, {"": scorer}, by=by)
@@ -45,7 +47,8 @@ def terms(
     if label or by is None:
         log.info("Classes are from %s", counted.classes_from)
     if counted.unscored:
-        log.info("%s tweets in another language are left out", f"{counted.unscored:,}")
+        others = f"{counted.unscored:,} tweets are not in {language_name(scorer.languages[0])}"
+        log.info("%s, and are left out. --lexicon chooses the language", others)
     if rows.is_empty():
         log.info("No term stands out: there are too few tweets, or none to compare them with")
     elif (rows["z"] < CLEAR_Z).any():

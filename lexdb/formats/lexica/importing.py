@@ -57,7 +57,7 @@ def import_snapshot(
         if snapshot.content_hash != content_hash:
             notes.append(f"{sources[0]}: changed since it was exported, so its hash is new")
     else:
-        language = load_language(lang or _language_of(written["term"], notes))
+        language = load_language(lang) if lang else _language_of(written["term"], notes)
         snapshot = Snapshot(written, language, Rules(), Provenance())
     snapshot = snapshot.configured(settings or {})
     entries, language, left_out = matchable(written, snapshot.language)
@@ -96,7 +96,7 @@ def _dictionary(
     for row in rows.filter(pl.col("term").str.contains(r"\w\*\w")).iter_rows(named=True):
         notes.append(f"{place(row)}: in {quoted(row['term'])}, the * is no wildcard, as it does not end a word")
     # As in other tools, every text is counted, and a word only as the dictionary spells it.
-    language = replace(load_language(lang or _language_of(rows["term"], notes)), detection=False)
+    language = replace(load_language(lang) if lang else _language_of(rows["term"], notes), detection=False)
     if not categories.polarity:
         language = replace(language, stemmer="none", circumfix=False, map_variants=False)
     snapshot = Snapshot(rows, language, categories=categories).configured(settings)
@@ -124,17 +124,17 @@ def _reimported(
     return snapshot, notes + [f"{source}: {line}" for line in left_out]
 
 
-def _language_of(terms: pl.Series, notes: list[str]) -> str:
+def _language_of(terms: pl.Series, notes: list[str]) -> Language:
     """Found in runs of terms, as if those were texts. A few odd terms tell no more than their script."""
     listed = terms.drop_nulls().to_list()
     runs = pl.Series([" ".join(listed[at : at + TELLING_TERMS]) for at in range(0, len(listed), TELLING_TERMS)])
     code = main_language(Counter(told_languages(runs)))
-    if len(terms) < TELLING_TERMS:
-        return "ar" if code in IN_ARABIC_SCRIPT else ENGLISH
-    taken = ENGLISH if code == UNKNOWN else code
+    is_few = len(terms) < TELLING_TERMS or code == UNKNOWN
+    taken = code if not is_few else "ar" if code in IN_ARABIC_SCRIPT else ENGLISH
     if code not in (ENGLISH, "ar"):
         notes.append(f"Its terms are taken to be {language_name(taken)}. If they are not, import it with --lang")
-    return taken
+    # Under a guess that its own terms belie, it would pass over the very texts that it is for.
+    return replace(load_language(taken), detection=taken == code)
 
 
 def _centred(written: pl.DataFrame, middle: float | None, notes: list[str]) -> pl.DataFrame:

@@ -23,6 +23,7 @@ function nearness({ key, spelling }, text, wanted) {
   if (wanted && key === wanted) return EXACT + 0.5;
   if (key && ` ${wanted} `.includes(` ${key} `)) return PART;
   if (wanted && ` ${key} `.includes(` ${wanted} `)) return LONGER;
+  if (spelling.endsWith("*") && text.startsWith(spelling.slice(0, -1))) return PART;
   const isStem = key.startsWith("~") && key.length > 3;
   return spelling.includes(text) || (isStem && text.includes(key.slice(1))) ? ALIKE : OTHER;
 }

@@ -33,5 +33,5 @@ lexdb build arabic --method fit --seed words "${corpora[@]}" --credit "$(cat "$h
     --set stemmer=headword --set new_terms=false --set keep_topics=true \
     --set seed_penalty=30 --set subjectivity_penalty=7 --set corpus_weights=everyday:6,arsarcasm:2,marsa:1.5 \
     --set negation_scope=2 --set negated_negative=0.15 --set contrast_before=0.4 --set contrast_after=1.2 \
-    --set lower=-0.6 --set upper=1
+    --set repetition=0.4 --set lower=-0.4 --set upper=1.3
 lexdb export arabic -o "$output"

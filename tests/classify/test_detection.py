@@ -21,10 +21,10 @@ ALONE = {
     "en": "no me|die die die|die|la la land|so sad|pretty bad|meh|lol|terrible|super|😍||war|pain|dis gon b gud"
     "|yeet bussin skibidi rizz|sooo goood omggg yaaas wooow|Cristiano Ronaldo|Los Angeles|Giannis Antetokounmpo"
     "|#muybueno #tbt #nofilter #instagood #picoftheday|@jose_garcia https://elpais.es/el-mundo-de-la|imo tbh smh",
-    "de": "Die Lieferung war super|DIE LIEFERUNG WAR SUPER|Sehr gut|nicht schlecht|Schrecklich|Nie wieder",
-    "es": "Me encanta|Muy bueno|No me gusta|Excelente|Qué asco|Pésimo servicio|Lo odio",
-    "fr": "C'est nul|C’est nul|J'adore|Très bien|Pas mal|L'hôtel est sale",
-    "it": "Che schifo|Molto bello|Non mi piace|Pessimo servizio",
+    "de": "Die Lieferung war super|DIE LIEFERUNG WAR SUPER|Sehr gut|nicht schlecht|Schrecklich|Nie wieder|Abzocke",
+    "es": "Me encanta|Muy bueno|No me gusta|Excelente|Qué asco|Pésimo servicio|Lo odio|Malísimo",
+    "fr": "C'est nul|C’est nul|J'adore|Très bien|Pas mal|L'hôtel est sale|Arnaque|Décevant",
+    "it": "Che schifo|Molto bello|Non mi piace|Pessimo servizio|Buonissimo",
     "pt": "Muito bom|Adorei|Não gostei|Que ótimo",
     "nl": "Dit is echt heel slecht",
     "ca": "M'agrada molt aquesta pel·lícula",
@@ -209,6 +209,18 @@ def test_an_imported_list_is_found_to_be_in_its_language(db):
     words = "bueno malo feliz triste odio encanta mejor peor hermoso feo gracias miedo dolor alegría asco genial"
     words += " pésimo bonito aburrido enfermo contento"
     assert stores.lexicon(db, dict.fromkeys(words.split(), 1)).languages == ("es",)
+
+
+@pytest.mark.parametrize(
+    ("terms", "text"),
+    [
+        ("pésimo chévere bueno malo genial", "El servicio es pésimo"),
+        ("goed slecht mooi", DUTCH),
+        ("хороший плохой", "это очень плохой фильм"),
+    ],
+)
+def test_a_short_foreign_list_reads_its_languages_texts(db, terms, text):
+    assert stores.lexicon(db, dict.fromkeys(terms.split(), 1)).score_text(text).matches == 1
 
 
 def test_a_users_lexicon_keeps_a_name_that_a_built_in_takes(db, monkeypatch, said):

@@ -9,6 +9,7 @@ import pytest
 import synthetic
 
 import lexdb
+from lexdb.classify.router import ByLanguage
 from lexdb.text.sentences import split_sentences
 
 TWEETS = Path(__file__).parents[2] / "examples" / "tweets.csv"
@@ -26,7 +27,8 @@ def test_probabilities_add_up_and_agree_with_the_label(db, two_classes):
 
 
 def test_a_text_or_a_lexicon_without_probabilities(cli):
-    rows = lexdb.load().score([None, "رائع", "great"], probabilities=True)
+    routed = ByLanguage({"en": lexdb.load("en"), "ar": lexdb.load("ar@1")}.__getitem__, ("en", "ar"))
+    rows = routed.score([None, "رائع", "great"], probabilities=True)
     assert rows["sentiment_p_positive"].is_null().to_list() == [True, True, False]
     assert "--method fit" in cli("score", "--text", "good", "--lexicon", "afinn", "--probabilities", fails=True).stderr
 

@@ -43,6 +43,16 @@ def test_a_word_list_hands_on_the_cue_words_that_it_was_given(db):
     assert db.build("mine", ingest(db, True), seed="words", method="fit").score_text("si tufuraha").score < 0
 
 
+def test_a_refit_values_the_words_that_a_missing_negator_hid(db):
+    turns = {"tufuraha": "positive", "si tufuraha": "negative", "wachukia": "negative", "si wachukia": "positive"}
+    turns |= {"matangazo": "neutral"}
+    rows = [(f"{filler} {text}", label) for filler in synthetic.FILLER for text, label in turns.items()]
+    db.ingest(pl.DataFrame(rows, ["text", "label"], orient="row"), corpus="sw", lang="sw")
+    assert synthetic.values(db.build("mine", "sw", set={"max_ngram": 1}))["tufuraha"] == 0
+    db.edit("mine", negator="si")
+    assert synthetic.values(db.build("mine", "sw", seed="mine", method="fit"))["tufuraha"] > 0.3
+
+
 def test_there_is_nothing_to_adapt(db):
     with pytest.raises(lexdb.LexdbError, match="Swahili has no built-in"):
         db.build("mine", ingest(db, False, 30), method="adapt", lang="sw")

@@ -125,12 +125,15 @@ def _reimported(
 
 
 def _language_of(terms: pl.Series, notes: list[str]) -> Language:
-    """Found in runs of terms, as if those were texts. A few odd terms tell no more than their script."""
+    """Found in runs of terms, as if those were texts. A few terms must also tell it one by one."""
     listed = terms.drop_nulls().to_list()
     runs = pl.Series([" ".join(listed[at : at + TELLING_TERMS]) for at in range(0, len(listed), TELLING_TERMS)])
     code = main_language(Counter(told_languages(runs)))
-    is_few = len(terms) < TELLING_TERMS or code == UNKNOWN
-    taken = code if not is_few else "ar" if code in IN_ARABIC_SCRIPT else ENGLISH
+    taken, is_few = ENGLISH if code == UNKNOWN else code, len(listed) < TELLING_TERMS
+    if is_few and code in IN_ARABIC_SCRIPT:
+        code = taken = "ar"
+    elif is_few and 3 * told_languages(pl.Series(listed, dtype=pl.String)).count(code) < len(listed):
+        code = taken = ENGLISH
     if code not in (ENGLISH, "ar"):
         notes.append(f"Its terms are taken to be {language_name(taken)}. If they are not, import it with --lang")
     # Under a guess that its own terms belie, it would pass over the very texts that it is for.

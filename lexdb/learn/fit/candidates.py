@@ -38,7 +38,11 @@ def word_candidates(job: Job, ngrams: Ngrams, keep_topics: bool) -> pl.DataFrame
     parts = [*(it.select("term", **_ZERO, source=source) for it in lists), found]
     if job.base:
         # Without a word list, a 0 says only that the last fit found nothing, perhaps for want of a negator.
-        source = pl.when(functional | (unrated & language.profile.has_folder), pl.col("value") == 0).then(pl.lit("function")).otherwise(pl.lit("base"))
+        source = (
+            pl.when(functional | (unrated & language.profile.has_folder), pl.col("value") == 0)
+            .then(pl.lit("function"))
+            .otherwise(pl.lit("base"))
+        )
         parts.insert(0, job.base.entries.select("term", "value", "subjectivity", source=source))
     return _distinct(pl.concat(parts), language, trusted=len(job.base.entries) if job.base else 0)
 

@@ -100,7 +100,10 @@ def build(
     elif input or reading != ReadOptions():
         raise LexdbError("--input and its read options need --engine spark; or ingest the files, and give --corpus")
     else:
-        work = _local_job(db, choose_recipe(db, as_names(corpus), method, seed, settings, lang, asks=True))
+        recipe = choose_recipe(db, as_names(corpus), method, seed, settings, lang, asks=True)
+        if recipe.categories and tune_on:
+            raise LexdbError("--tune-on tunes polarity; a fit of categories chooses its thresholds itself")
+        work = _local_job(db, recipe)
     tuning = labelled_in(db, as_names(tune_on)) if tune_on else None
     with work as (recipe, job):
         built = search_parameters(recipe, job, tuning) if search and tuning is not None else recipe.build(job)

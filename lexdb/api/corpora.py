@@ -17,7 +17,7 @@ from lexdb.classify.scoring import only_readable
 from lexdb.errors import LexdbError
 from lexdb.evaluate.categorised import keep_categories
 from lexdb.evaluate.coverage import coverage, finder_for
-from lexdb.evaluate.lessons import Overlap, overlap
+from lexdb.evaluate.lessons import Overlap, overlap, overlap_with
 from lexdb.evaluate.matched import corpus_tweets, keep_matches
 from lexdb.model.snapshot import Snapshot
 from lexdb.progress import log
@@ -40,6 +40,17 @@ def described_in(db: Context, corpora: list[str]) -> dict[str, dict[str, Any]]:
 def overlap_of(db: Context, snapshots: list[Snapshot], corpora: list[str]) -> Overlap:
     with db.store.reading() as session:
         return overlap(session, snapshots, corpora)
+
+
+def seen_by(
+    db: Context, subject: str, snapshots: list[Snapshot], corpora: list[str], tweets: pl.DataFrame | None = None
+) -> dict[str, int]:
+    """How many of the labelled `tweets` cannot test these snapshots, with a warning if they are enough to matter."""
+    with db.store.reading() as session:
+        seen = overlap(session, snapshots, corpora) if tweets is None else overlap_with(session, snapshots, tweets)
+    if caution := seen.caution():
+        log.warning("%s: %s %s", "+".join(corpora), subject, caution)
+    return {"tweets_learned_from": seen.learned_from, "tweets_tuned_on": seen.tuned_on}
 
 
 def coverage_of(db: Context, lexicon: Lexicon, corpora: list[str]) -> dict[str, Any]:

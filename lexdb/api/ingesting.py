@@ -7,10 +7,11 @@ from typing import Any
 
 import polars as pl
 
-from lexdb.api.arguments import Column, LabelMap, check_name
+from lexdb.api.arguments import Column, LabelMap, Names, as_names, check_name
 from lexdb.api.context import Context
 from lexdb.classify.languages import main_language
 from lexdb.errors import LexdbError, quoted
+from lexdb.formats.posts.category_labels import parse_category_map
 from lexdb.formats.posts.labels import parse_label_map
 from lexdb.formats.reading import ReadOptions
 from lexdb.formats.sources import Paths, find_sources
@@ -43,6 +44,8 @@ def ingest(
     label_column: Column = None,
     label_map: LabelMap = None,
     no_labels: bool = False,
+    category_column: Names = (),
+    category_map: LabelMap = None,
     date_order: str | None = None,
     no_header: bool = False,
     encoding: str | None = None,
@@ -56,6 +59,8 @@ def ingest(
     """Add files or a frame to a corpus, all or none. Returns each file's counts: read = stored + skipped + rejected."""
     if replace and append:
         raise LexdbError("give --replace or --append, not both")
+    if category_map and not category_column:
+        raise LexdbError("--category-map needs a column of classes; name it with --category-column")
     lang = lang and load_language(lang).code
     check_name(corpus, "corpus")
     sources = [frame_source(files)] if isinstance(files, Frame) else find_sources(files)
@@ -66,6 +71,8 @@ def ingest(
         label_column=label_column,
         label_map=parse_label_map(label_map),
         no_labels=no_labels,
+        category_column=list(map(str, as_names(category_column))),
+        category_map=parse_category_map(category_map),
         date_order=date_order,
         no_header=no_header,
         encoding=encoding,
@@ -127,6 +134,8 @@ def _details(summary: dict[str, Any]) -> Iterator[str]:
         yield f"Languages: {summary['languages']}"
     if any(summary[label] for label in LABELS):
         yield "Labels: " + ", ".join(f"{summary[label]:,} {label}" for label in LABELS)
+    if summary["categories"]:
+        yield f"Categories: {summary['categories']}"
     if summary["labels_filled"]:
         yield f"Stored tweets that had no label and took this file's: {summary['labels_filled']:,}"
     if summary["ids_reused"]:

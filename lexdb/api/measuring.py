@@ -6,8 +6,10 @@ from typing import Any
 import polars as pl
 
 from lexdb.api.arguments import Names, as_names, check_top
+from lexdb.api.category_recipes import chosen_subject, emotions_for, is_about_categories, require_categories
 from lexdb.api.context import Context, Lexica
-from lexdb.api.corpora import coverage_of, described_in, labelled_in, overlap_of, scanned_for
+from lexdb.api.corpora import coverage_of, described_in, labelled_in, scanned_for, seen_by
+from lexdb.api.measuring_categories import cross_validate_categories, evaluate_categories
 from lexdb.api.recipes import choose_recipe
 from lexdb.api.saving import keep
 from lexdb.builtin import builtin_for
@@ -20,10 +22,10 @@ from lexdb.evaluate.metrics import calibration_error, confusion, difference, fig
 from lexdb.evaluate.unknown import unknown_words
 from lexdb.learn.topics import is_used_as_topic, without_topics
 from lexdb.model.classes import class_numbers
-from lexdb.model.snapshot import Snapshot
 from lexdb.progress import log
 from lexdb.settings import Settings
 from lexdb.store import schema
+from lexdb.store.corpora import category_labels_of
 from lexdb.store.row_sets import drop_unused_rows, keep_rows
 from lexdb.store.runner import BATCH_ROWS, workspace
 from lexdb.store.snapshots import replace_results
@@ -49,6 +51,7 @@ def evaluate(
 
     From the second lexicon on, `difference` is against the first. Figures under `set` or `lang` are not stored.
     With `errors`, one row for each of the `top` terms behind one lexicon's mistakes.
+    For lexica with categories, a row for each category, and one with no `category` for their mean.
     """
     names, lexica = as_names(corpus), db.lexica(lexicon)
     if method is not None:
@@ -58,6 +61,14 @@ def evaluate(
             raise LexdbError("give --lexicon to measure a lexicon, or --method to cross-validate; not both")
         return _cross_validate(db, names, method, folds, seed, set or {}, lang)
     described = described_in(db, names)
+    categories, set = chosen_subject(set or {})
+    if measured_by_category := _with_categories(db, described, lexica, categories):
+        if errors:
+            raise LexdbError("--errors blames positive and negative terms, and cannot work for categories")
+        lang = lang and {it.checked_language(lang) for it in measured_by_category}.pop()
+        return evaluate_categories(db, names, measured_by_category, set, lang)
+    for measured in lexica:
+        measured.snapshot.require_polarity("--set categories=false")
     codes = [profile_of(lang).code] if lang else sorted({it["lang"] for it in described.values()})
     lexica = shaped = lexica or list(map(builtin_for, codes))
     for measured in lexica:
@@ -67,7 +78,7 @@ def evaluate(
         lexica = [Lexicon(it.snapshot.configured(set)) for it in lexica]
     if errors:
         blamed = _errors(db, _only(lexica, "--errors"), names, check_top(top), lang)
-        _seen(db, shaped[0].reference, [shaped[0].snapshot], names)
+        seen_by(db, shaped[0].reference, [shaped[0].snapshot], names)
         return blamed
     results: Results = []
     with workspace(db.limits) as (sql, _):
@@ -82,7 +93,7 @@ def evaluate(
                 verdicts.append(class_numbers(scores["sentiment_label"]))
                 row = figures(confusion(sql, truth, verdicts[-1]))
                 row["calibration_error"] = calibration_error(sql, truth, scores) if calibrated else None
-                row |= _seen(db, measured.reference, [original.snapshot], [name])
+                row |= seen_by(db, measured.reference, [original.snapshot], [name])
                 row |= difference(truth, verdicts[0], verdicts[-1]) if len(verdicts) > 1 else {}
                 results.append((measured, name, row | {"labelled_by": labelled_by}))
     if (by_people := [name for name in names if described[name]["labelled"]]) and not (set or lang):
@@ -105,6 +116,24 @@ def coverage(db: Context, lexicon: Lexica, corpus: Names, *, unknown: bool = Fal
     results = [(measured, name, coverage_of(db, measured, [name])) for measured in lexica for name in names]
     _store_results(db, schema.coverage_metrics, results, described)
     return _frame(results)
+
+
+def _with_categories(
+    db: Context, described: dict[str, dict[str, Any]], lexica: list[Lexicon], wanted: bool | None
+) -> list[Lexicon]:
+    """The lexica whose categories are to be measured; none if it is their polarity."""
+    with db.store.reading() as session:
+        labels = category_labels_of(session, list(described))
+    if wanted is None:
+        has_polarity = any(it["labelled"] for it in described.values())
+        wanted = is_about_categories(lexica, bool(labels) and (bool(lexica) or not has_polarity))
+    if not wanted:
+        return []
+    require_categories(lexica)
+    classes = {name for it in labels.values() for name in it["names"]}
+    if not (lexica := lexica or emotions_for(classes, next(iter(described.values()))["lang"])):
+        raise LexdbError("name a lexicon with the corpus's categories with --lexicon, or cross-validate a --method")
+    return lexica
 
 
 def _truth(db: Context, corpus: str, has_labels: bool) -> tuple[pl.DataFrame, str]:
@@ -144,6 +173,8 @@ def _cross_validate(
     db: Context, names: list[str], method: str, folds: int, seed: Lexica, settings: Settings, lang: str | None
 ) -> pl.DataFrame:
     recipe = choose_recipe(db, names, method, seed, settings, lang)
+    if recipe.categories:
+        return cross_validate_categories(db, recipe, folds)
     names = [it["name"] for it in recipe.corpora if it["labelled"]] or names
     labelled = labelled_in(db, names)
 
@@ -154,16 +185,8 @@ def _cross_validate(
     verdicts = cross_validate(labelled, folds, build)
     with workspace(db.limits) as (sql, _):
         row = figures(confusion(sql, class_numbers(labelled["label"]), verdicts))
-    row |= _seen(db, "a seed", recipe.seeds, names)
+    row |= seen_by(db, "a seed", recipe.seeds, names)
     return pl.DataFrame([{"lexicon": f"{method} ({folds} folds)", "corpus": "+".join(names)} | row])
-
-
-def _seen(db: Context, subject: str, snapshots: list[Snapshot], corpora: list[str]) -> dict[str, int]:
-    """How many of the tweets cannot test these snapshots, with a warning if they are enough to matter."""
-    seen = overlap_of(db, snapshots, corpora)
-    if caution := seen.caution():
-        log.warning("%s: %s %s", "+".join(corpora), subject, caution)
-    return {"tweets_learned_from": seen.learned_from, "tweets_tuned_on": seen.tuned_on}
 
 
 def _store_results(

@@ -5,6 +5,7 @@ from typing import Any
 
 import polars as pl
 
+from lexdb.api.category_recipes import LEAST_LABELS, category_recipe, chosen_subject, is_about_categories
 from lexdb.api.context import Context, Lexica
 from lexdb.builtin import is_builtin, load_builtin
 from lexdb.classify.languages import counted_languages, language_name, told_languages
@@ -15,12 +16,11 @@ from lexdb.learn.recipe import Recipe
 from lexdb.model.snapshot import Snapshot
 from lexdb.progress import log
 from lexdb.settings import Settings
-from lexdb.store.corpora import describe_corpora, in_language
+from lexdb.store.corpora import category_labels_of, describe_corpora, in_language
 from lexdb.text.detection import ENGLISH, UNKNOWN
 from lexdb.text.language import load_language
 from lexdb.text.profiles import profile_of
 
-LEAST_LABELS = 20
 SECOND_LANGUAGE = 0.2  # of the tweets; too many to pass over without asking
 
 
@@ -45,6 +45,15 @@ def choose_recipe(
         chosen = {"corpora": corpora, **in_language(described[0]["lang"])}
         texts, negative, positive = session.sql.frame("corpus/label_counts", **chosen).row(0)
         left_out = dict(session.sql.frame("corpus/left_out", **chosen).rows())
+        has_categories = bool(category_labels_of(session, corpora))
+    categories, settings = chosen_subject(settings)
+    if categories is None:
+        categories = is_about_categories(seeds, has_categories and (method in (None, "fit", "pmi") or not texts))
+        if categories and texts and not seeds:
+            log.info("Learning the corpus's categories. For its polarity, add --set categories=false")
+    if categories:
+        say_left_out(left_out, _one_language(described, seeds, lang))
+        return category_recipe(db, described, method, seeds, settings)
     can_fit = texts >= LEAST_LABELS and negative and positive
     if method is None and not seed:
         code = profile_of(lang or described[0]["lang"]).code
@@ -102,11 +111,7 @@ def recipe_for(
     lang: str | None = None,
 ) -> Recipe:
     seeds = db.lexica(seed)
-    code = profile_of(lang or described[0]["lang"]).code
-    if others := [it["name"] for it in described if it["lang"] != code] + [
-        it.reference for it in seeds if code not in it.languages
-    ]:
-        raise LexdbError(f"a build is in one language, here {code}, and these are in another: {', '.join(others)}")
+    code = _one_language(described, seeds, lang)
     profile, method = profile_of(code), method or "pmi"
     snapshots = [it.snapshot.require_polarity("--seed").polarity_alone() for it in seeds]
     if not find_method(method).uses_seeds:
@@ -119,6 +124,15 @@ def recipe_for(
         usual = map(load_builtin, {"adapt": [code], "fit": profile.word_lists}.get(method, profile.seeds))
         snapshots = [it.snapshot if code in it.languages else _emoji_of(it.snapshot, code) for it in usual]
     return Recipe(method, described, snapshots, settings)
+
+
+def _one_language(described: list[dict[str, Any]], seeds: list[Lexicon], lang: str | None) -> str:
+    code = profile_of(lang or described[0]["lang"]).code
+    if others := [it["name"] for it in described if it["lang"] != code] + [
+        it.reference for it in seeds if code not in it.languages
+    ]:
+        raise LexdbError(f"a build is in one language, here {code}, and these are in another: {', '.join(others)}")
+    return code
 
 
 def _emoji_of(seed: Snapshot, code: str) -> Snapshot:

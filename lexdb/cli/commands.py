@@ -13,6 +13,8 @@ COMMANDS = {
         argument("files", _FILES, list[str]),
         option("corpus", "The corpus to add them to.", default=REQUIRED, complete=corpora),
         (flags.LANG, *flags.LABELS),
+        repeated("category_column", "A column of class names, or of 0 and 1 for one class. May be repeated.", "COLUMN"),
+        option("category_map", "Rename classes, such as 0=sadness,annoyed=anger,other=none."),
         switch("replace", "Replace a file's earlier rows and labels."),
         switch("append", "Keep both versions of a row that has changed."),
         (*flags.POSTS, flags.DATE_ORDER, flags.VERBATIM, *flags.STORE),

@@ -45,6 +45,11 @@ def upright(rows: pl.DataFrame) -> pl.DataFrame:
     )
 
 
+def by_category(rows: pl.DataFrame) -> pl.DataFrame:
+    """What a lexicon has seen is told in a warning, and would only widen the table."""
+    return rows.drop("tweets_learned_from", "tweets_tuned_on").with_columns(pl.col("category").fill_null("(mean)"))
+
+
 class Printer:
     def __init__(self, store: Path, output: str | None, format: str | None, verbatim: bool, part: str | None) -> None:
         self.path = output_path(output, store)

@@ -82,7 +82,9 @@ def explain(call: Call) -> None:
 
 def evaluate(call: Call) -> None:
     printer, rows = call.printer(), call.result()
-    printer.print(display.upright(rows) if printer.kind == "table" and not call.given["errors"] else rows)
+    if printer.kind == "table" and not call.given["errors"]:
+        rows = display.by_category(rows) if "category" in rows else display.upright(rows)
+    printer.print(rows)
 
 
 def diff(call: Call) -> None:

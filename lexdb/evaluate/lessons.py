@@ -75,7 +75,11 @@ def _learned(session: Session, corpus: dict[str, Any]) -> set[Lesson]:
     """Its very rows, if the store has the corpus as it was learned from."""
     names = [corpus["name"]]
     now = session.sql.frame("corpus/describe", corpora=names).select("files", "labelled").rows()
-    if corpus["labelled"] and now == [(corpus.get("files"), corpus["labelled"])]:
+    if corpus.get("labels") == "categories":
+        tweets = session.sql.frame("corpus/category_labelled", corpora=names)
+        if corpus["labelled"] and [(files, len(tweets)) for files, _ in now] == [(corpus["files"], corpus["labelled"])]:
+            return {Lesson("learned", keep_rows(session, tweets))}
+    elif corpus["labelled"] and now == [(corpus.get("files"), corpus["labelled"])]:
         return {Lesson("learned", keep_rows(session, session.sql.frame("catalogue/labelled_keys", corpora=names)))}
     return _files([corpus])
 

@@ -26,6 +26,8 @@ class ReadOptions:
     time_column: str | int | None = None
     label_column: str | int | None = None
     label_map: dict[str, str] = field(default_factory=dict)
+    category_column: list[str] = field(default_factory=list)
+    category_map: dict[str, str] = field(default_factory=dict)
     no_labels: bool = False
     no_header: bool = False
     encoding: str | None = None
@@ -37,6 +39,11 @@ class ReadOptions:
     skip_bad: bool = False
     private: bool = False
     lang: str | None = None  # stored as every row's mark
+
+    @property
+    def category_names(self) -> list[str]:
+        """Each column that `category_column` may mean."""
+        return list(dict.fromkeys(name.strip() for it in self.category_column for name in (it, *it.split(","))))
 
 
 class Reject(NamedTuple):

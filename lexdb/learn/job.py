@@ -27,6 +27,7 @@ class Job:
     rules: Rules
     base: Snapshot | None = None  # the seed that is being adapted, if any
     fixed: frozenset[str] = frozenset()  # the settings that the user gave
+    categories: tuple[str, ...] = ()  # those to learn; then `examples` are of corpus/category_examples.sql
     stage_results: dict[object, Any] = field(default_factory=dict, init=False)
 
     @property

@@ -18,8 +18,11 @@ _MODULES = {
 }
 
 
-def find_method(name: str) -> Method[Any]:
+def find_method(name: str, categories: bool = False) -> Method[Any]:
     if name not in _MODULES:
         raise LexdbError(f"--method must be one of {', '.join(_MODULES)}, not {quoted(name)}")
-    method: Method[Any] = getattr(importlib.import_module(f"lexdb.learn.{_MODULES[name]}"), name.upper())
+    if categories and name not in ("fit", "pmi"):
+        raise LexdbError(f"categories are learned by --method fit or pmi, not {name}")
+    module = f"categories.{name}" if categories else _MODULES[name]
+    method: Method[Any] = getattr(importlib.import_module(f"lexdb.learn.{module}"), name.upper())
     return method

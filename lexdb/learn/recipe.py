@@ -12,6 +12,7 @@ from lexdb.errors import LexdbError
 from lexdb.learn.job import Built, Job, is_word_list
 from lexdb.learn.methods import find_method
 from lexdb.learn.stopwords import with_entropy_stopwords
+from lexdb.model.categories import WEIGHT_SCHEMA, Categories
 from lexdb.model.rules import Rules, given_rules
 from lexdb.model.snapshot import SNAPSHOT_SETTINGS, Provenance, Snapshot
 from lexdb.resources import Resources
@@ -30,21 +31,35 @@ class CommonParameters:
 
 
 class Recipe:
-    """`corpora` are as `describe_corpora` gives them."""
+    """`corpora` are as `describe_corpora` gives them. With `categories` it learns those, and no polarity."""
 
     def __init__(
-        self, method: str, corpora: Sequence[dict[str, Any]], seeds: list[Snapshot], settings: Settings
+        self,
+        method: str,
+        corpora: Sequence[dict[str, Any]],
+        seeds: list[Snapshot],
+        settings: Settings,
+        categories: tuple[str, ...] = (),
     ) -> None:
-        self.name, self.method = method, find_method(method)
+        self.name, self.method, self.categories = method, find_method(method, bool(categories)), categories
         self.corpora, self.seeds = list(corpora), seeds
         own = [*setting_names(CommonParameters), *setting_names(self.method.parameters)]
         reject_unknown(settings, [*SNAPSHOT_SETTINGS, *own])
+        if categories:
+            head = Categories(
+                categories, WEIGHT_SCHEMA.to_frame(), intercepts=(0.0,) * len(categories) * (method == "fit")
+            )
+            # Only to refuse the rules that such a lexicon has no use for.
+            empty = Snapshot(WEIGHT_SCHEMA.to_frame(), load_language(corpora[0]["lang"]), categories=head)
+            empty.configured({name: it for name, it in settings.items() if name in SNAPSHOT_SETTINGS})
         self.fixed = given_rules(settings)
         self.parameters = configure(self.method.parameters, settings)
         self.common = configure(CommonParameters(), settings)
         # A lexicon that is being adapted hands on its cue words and rules; a mere seed does not. A fit adapts
         # only a fitted lexicon, whose values are log-odds already.
         adapts = method == "adapt" or (method == "fit" and seeds and not is_word_list(seeds[0]))
+        if categories:
+            adapts = bool(method == "fit" and seeds and seeds[0].categories and seeds[0].categories.fitted)
         self.base = seeds[0] if seeds and adapts and seeds[0].rules.classifier == "sum" else None
         language = self.base.language if self.base else load_language(corpora[0]["lang"])
         if seeds and not language.profile.has_folder:  # then its only cue words are those that the user gave the seed
@@ -60,17 +75,20 @@ class Recipe:
         chosen |= in_language(self.language.code)
         with workspace(limits) as (sql, folder):
             examples: list[Path] = []
+            step = "corpus/category_examples" if self.categories else "corpus/examples" if self.name == "fit" else None
+            chosen["unlabelled"] = self.name == "pmi" and bool(self.seeds)
             with store.reading() as session:
-                tweets = session.sql.batches("corpus/learnable", **chosen)
-                corpus = ScannedCorpus(tweets, self.language, sql, folder, limits.threads)
-                for batch in session.sql.batches("corpus/examples", **chosen) if self.name == "fit" else ():
+                for batch in session.sql.batches(step, **chosen) if step else ():
                     examples.append(folder / f"examples-{len(examples)}.parquet")
                     write_scratch(batch, examples[-1])
+                tweets = session.sql.batches("corpus/learnable", **chosen)
+                tweets = (pl.read_parquet(it, glob=False) for it in examples) if self.categories else tweets
+                corpus = ScannedCorpus(tweets, self.language, sql, folder, limits.threads)
             if self.method.needs_labels and not corpus.labelled:
                 raise LexdbError(
                     f"--method {self.name} needs labels: ingest them with --label-column, or run `lexdb label`"
                 )
-            yield Job(corpus, examples, self.seeds, self.rules, self.base, self.fixed)
+            yield Job(corpus, examples, self.seeds, self.rules, self.base, self.fixed, self.categories)
 
     def build(self, job: Job, parameters: Any = None) -> Built[Any]:
         entropy = None
@@ -79,7 +97,7 @@ class Recipe:
         built = self.method.build(job, parameters or self.parameters)
         if entropy is not None:
             built.evidence["word_entropy"] = entropy
-        snapshot = built.snapshot.strongest(self.common.size) if self.common.size else built.snapshot
+        snapshot = _strongest(built.snapshot, self.common.size) if self.common.size else built.snapshot
         seeds = [{"lexicon": seed.provenance.reference, "content_hash": seed.content_hash} for seed in self.seeds]
         credits = dict.fromkeys(line for seed in self.seeds for line in (seed.provenance.credit or "").splitlines())
         provenance = Provenance(
@@ -90,3 +108,11 @@ class Recipe:
             credit="\n".join(credits | dict.fromkeys(built.credits)) or None,
         )
         return replace(built, snapshot=replace(snapshot, provenance=provenance))
+
+
+def _strongest(snapshot: Snapshot, size: int) -> Snapshot:
+    if not snapshot.categories:
+        return snapshot.strongest(size)
+    strengths = snapshot.categories.weights.group_by("term").agg(pl.col("weight").abs().max())
+    kept = strengths.sort("weight", "term", descending=[True, False]).head(size)
+    return replace(snapshot, entries=snapshot.entries.join(kept, "term", "semi"))

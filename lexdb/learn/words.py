@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
+from lexdb.builtin import is_builtin, load_builtin
 from lexdb.learn.job import Job, stage
 from lexdb.learn.topics import TOPIC_EMOJI, is_used_as_topic, topic_forms
 from lexdb.text.language import Language
@@ -50,7 +51,9 @@ def corpus_words(job: Job, min_frequency: int, keep_topics: bool) -> CorpusWords
     flags = pl.col("flags")
     symbol = (flags & SYMBOL) != 0
     modifier = among([*language.intensifiers, *language.trailing_intensifiers, *language.contrasts])
-    seeded = among(term for seed in job.word_lists for term in seed.entries.filter(pl.col("value") != 0)["term"])
+    # A category has no word list to say that "disgusting people" are no kind of people, so the built-in says it.
+    lists = [load_builtin(language.code).snapshot] if job.categories and is_builtin(language.code) else job.word_lists
+    seeded = among(term for seed in lists for term in seed.entries.filter(pl.col("value") != 0)["term"])
     listed = pl.col("form").is_in(list(topic_forms(language.code, vocabulary)))
     named = is_used_as_topic() & ~seeded & ~symbol & ~among(language.stopwords)
     unreadable = ((flags & HAS_DIGIT) != 0) | ((flags & SCRIPT) != language.profile.script_flag)

@@ -45,6 +45,23 @@ def labelled_tweets(session: Session, names: Sequence[str]) -> pl.DataFrame:
     return session.sql.frame("corpus/labelled", corpora=list(names))
 
 
+def category_labels_of(session: Session, names: Sequence[str]) -> dict[str, dict[str, Any]]:
+    """For each corpus that has labels with categories, how many tweets are `labelled`, and the classes' `names`."""
+    return {it["corpus"]: it for it in session.sql.frame("corpus/category_counts", corpora=list(names)).to_dicts()}
+
+
+def category_labelled(session: Session, names: Sequence[str]) -> pl.DataFrame:
+    """As `labelled_tweets`, with each tweet's classes as its `label`."""
+    tweets = session.sql.frame("corpus/category_labelled", corpora=list(names))
+    for name in sorted(set(names) - set(tweets["corpus"].unique())):
+        raise no_category_labels(name)
+    return tweets
+
+
+def no_category_labels(corpus: str) -> LexdbError:
+    return LexdbError(f"corpus {quoted(corpus)} has no labels with categories; ingest it with --category-column")
+
+
 def drop_sources(session: Session, corpus: str, source_ids: Sequence[int]) -> None:
     """Always within one corpus: 0.1.0's threads could give two corpora's files and tweets the same numbers."""
 

@@ -176,9 +176,17 @@ def _summary(file: StagedFile, stored: int = 0, noise: dict[str, int] | None = N
         "columns": file.columns,
         "languages": counted_languages(file.languages),
         **{label: file.labels[label] for label in LABELS},
+        "categories": _classes(file.categories),
         "labels_filled": 0,
         "ids_reused": 0,
     }
+
+
+def _classes(counts: Counter[str | None]) -> str:
+    """Every class by name, so that a misspelt one is seen."""
+    said = [f"{counts[name]:,} {name}" for name in sorted(filter(None, counts))]
+    others = {"with none": counts[""], "not labelled": counts[None]}
+    return ", ".join(said + [f"{count:,} {kind}" for kind, count in others.items() if count])
 
 
 def _counted(reasons: Counter[str]) -> str:

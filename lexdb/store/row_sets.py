@@ -6,7 +6,7 @@ import polars as pl
 import sqlalchemy as sa
 
 from lexdb.store.connection import Session
-from lexdb.store.schema import evaluations, lessons, row_sets
+from lexdb.store.schema import category_evaluations, evaluations, lessons, row_sets
 
 
 def keep_rows(session: Session, tweets: pl.DataFrame) -> str:
@@ -19,5 +19,6 @@ def keep_rows(session: Session, tweets: pl.DataFrame) -> str:
 
 
 def drop_unused_rows(session: Session) -> None:
-    in_use = sa.union(*(sa.select(it.c.rows_hash).where(it.c.rows_hash.is_not(None)) for it in (lessons, evaluations)))
+    users = (lessons, evaluations, category_evaluations)
+    in_use = sa.union(*(sa.select(it.c.rows_hash).where(it.c.rows_hash.is_not(None)) for it in users))
     session.core.execute(row_sets.delete().where(row_sets.c.rows_hash.not_in(in_use)))

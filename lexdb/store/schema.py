@@ -72,6 +72,10 @@ tweets = _table(
     wording_key=(Count, "A hash that near copies of the text tend to share"),
     language=(Text, "lang, or else the language found in its text: mis if it is none that lexdb can tell"),
     ingested_label=(Text, "The label that came with its file"),
+    category_labels=(
+        Text,
+        "Its classes, sorted and joined by semicolons; empty if it has none, and NULL if it was not labelled",
+    ),
 )
 labels = _table(
     "labels",
@@ -122,6 +126,7 @@ shared_rows = _table(
     tweet_id=(Count, "The tweet"),
     created_at=(Time, "The time that this file gives it, in UTC"),
     label=(Text, "The label that this file gives it"),
+    category_labels=(Text, "The classes that this file gives it"),
 )
 rejected_rows = _table(
     "rejected_rows",
@@ -267,6 +272,23 @@ evaluations = _table(
     tweets_tuned_on=(Count, "How many of them it was tuned on"),
     **_FILES,
 )
+category_evaluations = _table(
+    "category_evaluations",
+    "One row for each snapshot, labelled corpus and category",
+    **_SNAPSHOT,
+    **_CORPUS,
+    category=(Text, "The category's name; NULL for the mean over them"),
+    tweets=(Count, "Tweets labelled with categories"),
+    support=(Count, "How many of them have this one"),
+    precision=(Real, "Share of its finds that are right"),
+    recall=(Real, "Share of those that have it in which it is found"),
+    f1=(Real, "Their harmonic mean"),
+    rows_hash=(Text, "The tweets and labels measured on; joins to row_sets"),
+    tweets_learned_from=(Count, "How many of them the lexicon learned from"),
+    tweets_tuned_on=(Count, "How many of them it was tuned on"),
+    **_CREATED,
+    **_FILES,
+)
 coverage_metrics = _table(
     "coverage_metrics",
     "One row for each snapshot and corpus",
@@ -282,5 +304,5 @@ coverage_metrics = _table(
 )
 
 EVIDENCE = (ngram_counts, pmi_scores, graph_edges, search_trials, word_entropy)
-RESULTS = (scores, evaluations, coverage_metrics)
+RESULTS = (scores, evaluations, category_evaluations, coverage_metrics)
 DRAWS = (samples, sample_frames)

@@ -90,12 +90,13 @@ def keep_builtin(session: Session, snapshot: Snapshot) -> None:
 
 
 def replace_results(
-    session: Session, table: sa.Table, snapshot: Snapshot, corpus: str, values: Mapping[str, Any]
+    session: Session, table: sa.Table, snapshot: Snapshot, corpus: str, *rows: Mapping[str, Any]
 ) -> None:
     key = {"name": snapshot.provenance.name, "version": snapshot.provenance.version, "corpus": corpus}
     session.core.execute(table.delete().where(*(table.c[name] == value for name, value in key.items())))
-    known = {name: value for name, value in values.items() if name in table.c}
-    session.core.execute(table.insert().values(known | key | {"created_at": now()}))
+    for row in rows:
+        known = {name: value for name, value in row.items() if name in table.c}
+        session.core.execute(table.insert().values(known | key | {"created_at": now()}))
 
 
 def drop_snapshot(session: Session, name: str, version: int) -> None:

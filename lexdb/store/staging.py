@@ -15,6 +15,7 @@ from lexdb.classify.languages import with_homes
 from lexdb.formats.posts.tweet_file import TweetFile
 from lexdb.formats.reading import ReadOptions, Reject
 from lexdb.formats.sources import Source
+from lexdb.model.categories import JOINER, MOST_CATEGORIES
 from lexdb.progress import progress
 from lexdb.resources import in_parallel
 from lexdb.store.runner import write_scratch
@@ -35,6 +36,7 @@ class StagedFile:
     rejects: list[Reject] = field(default_factory=list)
     columns: str = ""  # those taken, in words
     labels: Counter[str] = field(default_factory=Counter)
+    categories: Counter[str | None] = field(default_factory=Counter)  # "" is no class, and None not labelled
 
     @property
     def paths(self) -> list[str]:
@@ -53,11 +55,15 @@ def stage(source: Source, sha256: str | None, options: ReadOptions, folder: Path
             staged.rejects += rows.rejects
             if len(rows.frame):
                 if not (sha256 or hashing):
-                    digest.update(rows.frame.write_ndjson().encode())
+                    unread = [] if options.category_column else ["category_labels"]  # as in 0.1.0's hashes
+                    digest.update(rows.frame.drop(unread).write_ndjson().encode())
                 frame = rows.frame.with_columns(line=rows.lines, position=pl.int_range(pl.len()) + staged.rows)
                 staged.rows += len(frame)
                 staged.with_id += frame["id"].count()
                 staged.labels.update(dict(frame["label"].drop_nulls().value_counts().iter_rows()))
+                if options.category_column:
+                    classes = frame["category_labels"].str.split(JOINER).explode()
+                    staged.categories.update(dict(classes.value_counts().iter_rows()))
                 staged.parts.append(folder / f"{len(staged.parts):08}.parquet")
                 yield frame, staged.parts[-1]
 
@@ -66,6 +72,8 @@ def stage(source: Source, sha256: str | None, options: ReadOptions, folder: Path
         for languages in in_parallel(_write_part, parts, threads):
             staged.languages.update(dict(languages.drop_nulls().value_counts().iter_rows()))
             advance(len(languages))
+    if len(staged.categories.keys() - {"", None}) > MOST_CATEGORIES:
+        raise source.error(f"it has over {MOST_CATEGORIES:,} classes. Is --category-column the right column?")
     staged.format, staged.sha256 = file.format, sha256 or (hashing.result() if hashing else digest.hexdigest())
     staged.columns = file.columns.described() if file.columns else ""
     return staged

@@ -2,6 +2,7 @@
 WITH results AS (
     SELECT name, version, corpus FROM scores
     UNION SELECT name, version, corpus FROM evaluations
+    UNION SELECT name, version, corpus FROM category_evaluations
     UNION SELECT name, version, corpus FROM coverage_metrics
 )
 SELECT results.name || '@' || results.version || ' on ' || corpus AS fault

@@ -6,3 +6,4 @@ LEFT JOIN tweets USING (corpus, tweet_id)
 GROUP BY corpus, tweet_id
 HAVING bool_or(sources.path IS NULL OR tweets.source_id IS NULL)
     OR arg_max(shared.label, shared.source_id) IS DISTINCT FROM any_value(ingested_label)
+    OR arg_max(shared.category_labels, shared.source_id) IS DISTINCT FROM any_value(tweets.category_labels)

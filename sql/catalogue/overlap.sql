@@ -8,10 +8,10 @@ seen AS (
     UNION
     SELECT use, text_key FROM files JOIN tweets USING (corpus, source_id)
     ANTI JOIN shared_rows USING (corpus, source_id, tweet_id)
-    WHERE label IS NOT NULL
+    WHERE coalesce(label, category_labels) IS NOT NULL
     UNION
     SELECT use, text_key FROM files JOIN shared_rows USING (corpus, source_id) JOIN tweets USING (corpus, tweet_id)
-    WHERE shared_rows.label IS NOT NULL
+    WHERE coalesce(shared_rows.label, shared_rows.category_labels) IS NOT NULL
 )
 SELECT
     count(*) AS tweets,

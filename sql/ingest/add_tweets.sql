@@ -17,7 +17,7 @@ SELECT
     $corpus AS corpus,
     $source_id AS source_id,
     line, staged.id, staged.created_at, lang, language, text, staged.label, extra, staged.text_key, wording_key,
-    staged.label AS ingested_label,
+    staged.label AS ingested_label, staged.category_labels,
     CASE
         WHEN text IS NULL OR regexp_full_match(text, '\s*') THEN 'empty'
         WHEN contains(text, 'RT @') THEN 'retweet'
@@ -28,6 +28,7 @@ SELECT
     END AS noise
 FROM staged
 LEFT JOIN firsts USING (text_key)
-ANTI JOIN (SELECT id, text_key, created_at, label FROM matches WHERE is_copy) AS copies
+ANTI JOIN (SELECT id, text_key, created_at, label, category_labels FROM matches WHERE is_copy) AS copies
     ON copies.text_key = staged.text_key AND copies.id = staged.id
     AND copies.created_at IS NOT DISTINCT FROM staged.created_at AND copies.label IS NOT DISTINCT FROM staged.label
+    AND copies.category_labels IS NOT DISTINCT FROM staged.category_labels

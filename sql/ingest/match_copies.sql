@@ -1,13 +1,14 @@
 -- The stored tweets that a staged file repeats. One row for each such tweet and distinct staged row.
 -- Ids and texts must agree, and so must times and labels where both sides have one. Times agree to the minute,
 -- since a spreadsheet drops seconds. A tweet that has no time or label takes the file's first; with $overrule it takes
--- the file's label in any case.
+-- the file's label in any case. Category labels are treated as labels are.
 CREATE OR REPLACE TEMP TABLE matches AS
 WITH stored AS NOT MATERIALIZED (
-    SELECT tweet_id, id, text_key, created_at AS stored_time, ingested_label AS stored_label FROM tweets WHERE corpus = $corpus
+    SELECT tweet_id, id, text_key, created_at AS stored_time, ingested_label AS stored_label, category_labels AS stored_classes
+    FROM tweets WHERE corpus = $corpus
 ),
 staged AS (
-    SELECT id, text_key, created_at, label, min(position) AS position, min(line) AS line
+    SELECT id, text_key, created_at, label, category_labels, min(position) AS position, min(line) AS line
     FROM read_parquet($parts, hive_partitioning = false) SEMI JOIN stored USING (id, text_key)
     GROUP BY ALL
 ),
@@ -19,6 +20,9 @@ pairs AS (
 SELECT *, coalesce(label IS NULL OR label = CASE
     WHEN bool_or(label = stored_label) OVER tweet THEN stored_label
     WHEN stored_label IS NULL OR $overrule THEN arg_min(label, position) OVER tweet
+END, false) AND coalesce(category_labels IS NULL OR category_labels = CASE
+    WHEN bool_or(category_labels = stored_classes) OVER tweet THEN stored_classes
+    WHEN stored_classes IS NULL OR $overrule THEN arg_min(category_labels, position) OVER tweet
 END, false) AS is_copy
 FROM pairs
 WINDOW tweet AS (PARTITION BY tweet_id)

@@ -23,6 +23,6 @@ COPY (
     )
     SELECT
         id, lang, language, text, coalesce(numbered.label, filled.label) AS label, text_key, wording_key, position,
-        NULL::BIGINT AS line, NULL::TIMESTAMP AS created_at, NULL::VARCHAR AS extra
+        NULL::BIGINT AS line, NULL::TIMESTAMP AS created_at, NULL::VARCHAR AS extra, NULL::VARCHAR AS category_labels
     FROM numbered LEFT JOIN filled USING (position)
 ) TO $staged (FORMAT parquet)

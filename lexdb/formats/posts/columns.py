@@ -45,6 +45,7 @@ class Columns:
     time: str | None = None
     clock: str | None = None  # the time of day, where it is apart from the date
     label: str | None = None
+    categories: tuple[str, ...] = ()
     lang: str | None = None
     short_text: str | None = None  # Twitter's `text` beside `full_text`
     collector: Collector = field(default_factory=Collector, compare=False)
@@ -57,7 +58,8 @@ class Columns:
         roles |= {"id": self.id, "time": self.time, "labels": self.label} if storing else {}
         roles |= {"time of day": self.clock} if self.clock else {}
         roles |= {"language": self.lang} if self.lang else {}
-        return ", ".join(f"{role} from {quoted(name)}" if name else f"no {role}" for role, name in roles.items())
+        said = [f"{role} from {quoted(name)}" if name else f"no {role}" for role, name in roles.items()]
+        return ", ".join([*said, f"categories from {listed(self.categories)}"] if self.categories else said)
 
     def texts(self, frame: pl.DataFrame) -> pl.Series:
         texts = frame[self.text].cast(pl.String)
@@ -68,7 +70,7 @@ class Columns:
 
 
 def tweet_hints(options: ReadOptions, row_for_row: bool = False) -> HeaderHints:
-    given = [options.id_column, options.time_column, options.label_column]
+    given = [options.id_column, options.time_column, options.label_column, *options.category_names]
     named = {plain_name(options.text_column)} if is_name(options.text_column) else set(TEXT_NAMES)
     return HeaderHints(
         main_names=frozenset(named),
@@ -132,7 +134,11 @@ class ColumnFinder:
 
     def for_storing(self) -> Columns:
         options, columns = self._options, self.for_scoring()
-        self._names = [name for name in self._names if name != columns.text]
+        given = [chosen_column(self._source, list(self._samples), it, "--category-column") for it in self._listed()]
+        if columns.text in given:
+            raise self._source.error(f"--category-column {quoted(columns.text)} is the column of the text")
+        columns = replace(columns, categories=tuple(dict.fromkeys(given)))
+        self._names = [name for name in self._names if name not in (columns.text, *given)]
         time = self._choose(options.time_column, "--time-column", self._time())
         id_ = self._choose(options.id_column, "--id-column", self._id())
         return replace(columns, id=id_, time=time, clock=time and self._clock(time))
@@ -143,7 +149,7 @@ class ColumnFinder:
             return columns
         if self._options.label_column is not None:
             return replace(columns, label=self._choose(self._options.label_column, "--label-column", None))
-        others = {name: self._samples[name] for name in self._names if name != columns.text}
+        others = {name: self._samples[name] for name in self._names if name not in (columns.text, *columns.categories)}
         likely = likely_labels(others, self._options.label_map, self._headerless)
         if earlier and self._samples[earlier] and earlier not in likely:
             likely.insert(0, earlier)
@@ -155,6 +161,11 @@ class ColumnFinder:
                 "name the column of labels with --label-column, or use --no-labels"
             )
         return replace(columns, label=likely[0] if likely else None)
+
+    def _listed(self) -> list[str]:
+        """--category-column takes several names with commas between them, unless a column has that very name."""
+        given = self._options.category_column
+        return [name.strip() for it in given for name in ([it] if it in self._samples else it.split(","))]
 
     def _choose(self, choice: str | int | None, flag: str, usual: str | None) -> str | None:
         if choice is None or (choice == NO_COLUMN and choice not in self._names):

@@ -84,9 +84,11 @@ def read_labels(values: pl.Series, label_map: Mapping[str, str]) -> tuple[pl.Ser
     values = values.cast(pl.String)
     distinct = values.drop_nulls().unique().to_list()
     labels = {it: known[plain_label(it)] for it in distinct if known.get(plain_label(it), NO_LABEL) != NO_LABEL}
+    fix = "Say what labels mean with --label-map (such as 0=negative,4=positive), or use --no-labels"
+    if not {"positive", "negative"} & set(labels.values()):
+        fix += f". To keep classes of your own, such as emotions, ingest with --category-column {quoted(values.name)}"
     faults = {
-        value: f"unknown label {quoted(value)} in column {quoted(values.name)}. Say what labels mean with "
-        "--label-map (such as 0=negative,4=positive), or use --no-labels"
+        value: f"unknown label {quoted(value)} in column {quoted(values.name)}. {fix}"
         for value in distinct
         if plain_label(value) not in known
     }

@@ -9,6 +9,7 @@ import polars as pl
 from lexdb.classify.languages import language_codes
 from lexdb.errors import quoted
 from lexdb.formats.output.cells import flattened
+from lexdb.formats.posts.category_labels import read_category_labels
 from lexdb.formats.posts.collectors import field
 from lexdb.formats.posts.columns import ColumnFinder, Columns, is_name, tweet_hints
 from lexdb.formats.posts.labels import LABEL_NAMES, read_labels
@@ -37,7 +38,7 @@ class TweetFile:
             yield self._checked(rows), columns
 
     def for_storing(self) -> Iterator[Rows]:
-        """Batches of `id`, `created_at`, `lang`, `text`, `label` and `extra`."""
+        """Batches of `id`, `created_at`, `lang`, `text`, `label`, `category_labels` and `extra`."""
         times = TimeReader(self.source, self._options.date_order)
         for rows, columns in self._batches(storing=True, keep="posts"):
             if self.format == "text":
@@ -48,7 +49,7 @@ class TweetFile:
         options = self._options
         hints = tweet_hints(options, row_for_row=not storing)
         given = (options.text_column, options.id_column, options.time_column, options.label_column)
-        named = [str(it) for it in given if is_name(it)]
+        named = [str(it) for it in (*given, *options.category_names) if is_name(it)]
         search = Search(
             self.source, hints.main_names, LABEL_NAMES, named, str(options.text_column), keep, options.private
         )
@@ -110,9 +111,11 @@ class TweetFile:
 
     def _as_stored(self, rows: Rows, columns: Columns, times: TimeReader) -> Rows:
         frame = rows.frame
-        label = label_faults = nothing = nulls(len(frame))
+        label = label_faults = classes = class_faults = nothing = nulls(len(frame))
         if columns.label:
             label, label_faults = read_labels(flattened(frame[columns.label]), self._options.label_map)
+        if columns.categories:
+            classes, class_faults = read_category_labels(frame[list(columns.categories)], self._options.category_map)
         marks = flattened(frame[columns.lang]) if columns.lang else nothing
         marks = nothing.fill_null(self._options.lang) if self._options.lang else marks
         created_at, time_faults = nothing.cast(UTC_TIME), nothing
@@ -134,9 +137,10 @@ class TweetFile:
             "lang": language_codes(marks),
             "text": columns.texts(frame),
             "label": label,
+            "category_labels": classes,
             "extra": extra.fill_null(_extra(rows, columns)) if extra.has_nulls() else extra,
         }
-        faults = label_faults.fill_null(time_faults)
+        faults = label_faults.fill_null(class_faults).fill_null(time_faults)
         return replace(rows.rejecting(faults), frame=pl.DataFrame(stored).filter(faults.is_null()), extra=None)
 
 
@@ -154,7 +158,7 @@ def _ids(column: pl.Series) -> pl.Series:
 
 
 def _extra(rows: Rows, columns: Columns) -> pl.Series:
-    taken = (columns.text, columns.id, columns.time, columns.clock, columns.label)
+    taken = (columns.text, columns.id, columns.time, columns.clock, columns.label, *columns.categories)
     others = {it.name: flattened(it, nested_too=False) for it in rows.frame if it.name not in taken}
     if not others:
         return nulls(len(rows.frame))

@@ -44,20 +44,13 @@ def word_candidates(job: Job, ngrams: Ngrams, keep_topics: bool) -> pl.DataFrame
             .otherwise(pl.lit("base"))
         )
         parts.insert(0, job.base.entries.select("term", "value", "subjectivity", source=source))
-    return _distinct(pl.concat(parts), language, trusted=len(job.base.entries) if job.base else 0)
+    return distinct_terms(pl.concat(parts), language, trusted=len(job.base.entries) if job.base else 0)
 
 
 def with_phrases(terms: pl.DataFrame, so_far: Snapshot, ngrams: Ngrams) -> pl.DataFrame:
     """`terms` and the corpus's collocations, each starting from the sum of its words in `so_far`."""
     language = so_far.language
-    words, functional = pl.col("term").str.split(" "), pl.element().is_in(function_words(language))
-    first_and_last = words.list.gather([0, -1]).list.eval(pl.element().is_in(list(language.stopwords)))
-    phrases = ngrams.candidates(MIN_COLLOCATION).filter(
-        pl.col("count") >= (1 if language.profile.has_folder else LEAST_UNGUARDED_PHRASE),
-        pl.col("n") > 1,
-        ~words.list.eval(functional).list.last(),
-        ~first_and_last.list.any(),
-    )["term"]
+    phrases = collocations(ngrams)
     classifier = Classifier(replace(so_far, rules=replace(so_far.rules, length_power=0.0)))
     encoded = classifier.words(phrases)
     matches = classifier.match(encoded)
@@ -67,7 +60,19 @@ def with_phrases(terms: pl.DataFrame, so_far: Snapshot, ngrams: Ngrams) -> pl.Da
     polar = (listed & (so_far.entries["value"].abs() >= so_far.entries["value"].abs().quantile(0.3))).to_numpy()
     composed = np.bincount(row_numbers(matches.bounds), polar[matches.entries], len(phrases)) > 0
     new = phrases.to_frame().with_columns(value=sums.scores, subjectivity=sums.subjectivities, source=pl.lit("phrase"))
-    return _distinct(pl.concat([terms, new.filter(~composed)], how="diagonal"), language, trusted=len(terms))
+    return distinct_terms(pl.concat([terms, new.filter(~composed)], how="diagonal"), language, trusted=len(terms))
+
+
+def collocations(ngrams: Ngrams) -> pl.Series:
+    language = ngrams.words.language
+    words, functional = pl.col("term").str.split(" "), pl.element().is_in(function_words(language))
+    first_and_last = words.list.gather([0, -1]).list.eval(pl.element().is_in(list(language.stopwords)))
+    return ngrams.candidates(MIN_COLLOCATION).filter(
+        pl.col("count") >= (1 if language.profile.has_folder else LEAST_UNGUARDED_PHRASE),
+        pl.col("n") > 1,
+        ~words.list.eval(functional).list.last(),
+        ~first_and_last.list.any(),
+    )["term"]
 
 
 def function_words(language: Language) -> list[str]:
@@ -75,7 +80,7 @@ def function_words(language: Language) -> list[str]:
     return [*language.stopwords, *word_list(language.code, "function_words"), *(it for it in cues if " " not in it)]
 
 
-def _distinct(terms: pl.DataFrame, language: Language, trusted: int) -> pl.DataFrame:
+def distinct_terms(terms: pl.DataFrame, language: Language, trusted: int) -> pl.DataFrame:
     """The first of the terms that match the same text. Past the first `trusted`, emoticons that would be cut up go."""
     written = terms["term"].to_list()
     words = Vocabulary(language, written).terms

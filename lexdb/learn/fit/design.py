@@ -9,7 +9,7 @@ import re
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 import polars as pl
@@ -24,6 +24,8 @@ from lexdb.resources import in_parallel
 from lexdb.text.jit import Array
 from lexdb.text.scanner import batches
 
+Part = TypeVar("Part")
+
 
 class Block(NamedTuple):
     by_value: Any  # texts by entries, then by entries negated: what a unit of value adds to the score
@@ -36,6 +38,14 @@ class Block(NamedTuple):
 def example_sets(job: Job, balance: float, corpus_weights: str) -> pl.DataFrame:
     """A row for each `corpus` and `model`, with its `texts`, its `weight`, and the sample weight of each class."""
     sets = job.corpus.sql.frame("learn/example_sets", parts=list(map(str, job.examples)))
+    weight = corpus_weight(sets, corpus_weights)
+    raised = {label: pl.col(label).clip(1) ** -balance for label in LABELS}
+    mean = pl.sum_horizontal(pl.col(label) * raised[label] for label in LABELS) / pl.col("texts")
+    weights = {f"weight_{label}": weight * raised[label] / mean for label in LABELS}
+    return sets.with_columns(weight=weight, **weights).with_row_index("set")
+
+
+def corpus_weight(sets: pl.DataFrame, corpus_weights: str) -> pl.Expr:
     given = {}
     for pair in filter(None, corpus_weights.split(",")):
         name, _, number = pair.strip().rpartition(":")
@@ -44,45 +54,53 @@ def example_sets(job: Job, balance: float, corpus_weights: str) -> pl.DataFrame:
                 f"--set: corpus_weights takes a labelled corpus and a weight, like old:0.3, not {quoted(pair)}"
             )
         given[name] = float(number)
-    weight = pl.col("corpus").str.to_lowercase().replace_strict(given, default=1.0, return_dtype=pl.Float64)
-    raised = {label: pl.col(label).clip(1) ** -balance for label in LABELS}
-    mean = pl.sum_horizontal(pl.col(label) * raised[label] for label in LABELS) / pl.col("texts")
-    weights = {f"weight_{label}": weight * raised[label] / mean for label in LABELS}
-    return sets.with_columns(weight=weight, **weights).with_row_index("set")
+    return pl.col("corpus").str.to_lowercase().replace_strict(given, default=1.0, return_dtype=pl.Float64)
 
 
-class Design:
+class Blocks(Generic[Part]):
+    """What `make` gives for each of `parts`, such as a job's files of examples."""
+
+    def __init__(self, job: Job, make: Callable[[Path], Part], parts: list[Path] | None = None) -> None:
+        self._job, self._threads = job, min(job.corpus.threads, len(job.examples))
+        self._folder = tempfile.TemporaryDirectory(dir=job.examples[0].parent, ignore_cleanup_errors=True)
+
+        def write(part: Path) -> Path:
+            file = Path(self._folder.name, part.name)
+            file.write_bytes(pickle.dumps(make(part), pickle.HIGHEST_PROTOCOL))
+            return file
+
+        self._files = list(in_parallel(write, parts or job.examples, self._threads))
+
+    def mapped(self, change: Callable[[Part], Part]) -> "Blocks[Part]":
+        return Blocks(self._job, lambda file: change(pickle.loads(file.read_bytes())), self._files)
+
+    def total(self, measure: Callable[[Part], Array]) -> Array:
+        """Added in the blocks' order, so that it is the same on any number of threads."""
+        parts = in_parallel(lambda file: measure(pickle.loads(file.read_bytes())), self._files, self._threads)
+        return np.asarray(functools.reduce(np.add, parts), np.float64)
+
+
+class Design(Blocks[Block]):
     """`terms` gives the matcher its entries; of their values only zero and not zero matter."""
 
     def __init__(self, job: Job, sets: pl.DataFrame, terms: Snapshot) -> None:
-        self.sets, self._threads = sets, job.corpus.threads
+        self.sets = sets
         self.negation_scales = terms.rules.negation_scale, terms.rules.negation_scale * terms.rules.negated_negative
-        self._folder = tempfile.TemporaryDirectory(dir=job.examples[0].parent, ignore_cleanup_errors=True)
-        write = functools.partial(self._write, Classifier(terms))
-        self._files = list(in_parallel(write, job.examples, self._threads))
+        super().__init__(job, functools.partial(self._block, Classifier(terms)))
 
-    def total(self, measure: Callable[[Block], Array]) -> Array:
-        """Added in the blocks' order, so that it is the same on any number of threads."""
-        threads = min(self._threads, len(self._files))
-        parts = in_parallel(lambda file: measure(pickle.loads(file.read_bytes())), self._files, threads)
-        return np.asarray(functools.reduce(np.add, parts), np.float64)
-
-    def _write(self, classifier: Classifier, examples: Path) -> Path:
+    def _block(self, classifier: Classifier, examples: Path) -> Block:
         rows = pl.read_parquet(examples, glob=False).join(self.sets, ["corpus", "model"], maintain_order="left")
         by_value, by_subjectivity, readable = zip(
             *(_matrices(classifier, it) for it in batches(rows["text"])), strict=True
         )
         targets = rows.select(pl.col(label) * pl.col(f"weight_{label}") for label in LABELS).to_numpy().T
-        block = Block(
+        return Block(
             sparse.vstack(by_value, "csr"),
             sparse.vstack(by_subjectivity, "csr"),
             (targets * np.concatenate(readable)).astype(np.float32, order="C"),
             rows["set"].cast(pl.Int32).to_numpy(),
             (rows["neutral_right"] > 0).to_numpy(),
         )
-        file = Path(self._folder.name, examples.name)
-        file.write_bytes(pickle.dumps(block, pickle.HIGHEST_PROTOCOL))
-        return file
 
 
 def _matrices(classifier: Classifier, texts: pl.Series) -> tuple[Any, Any, Array]:

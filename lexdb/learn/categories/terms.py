@@ -1,0 +1,50 @@
+"""What both methods share: the terms that may be learned, a seed's weights, and the lexicon that results."""
+
+import numpy as np
+import polars as pl
+
+from lexdb.classify.classifier import Classifier
+from lexdb.formats.posts.category_labels import class_name
+from lexdb.learn.fit.candidates import collocations, distinct_terms, function_words
+from lexdb.learn.ngrams import Ngrams
+from lexdb.model.categories import Categories
+from lexdb.model.rules import Rules
+from lexdb.model.snapshot import Snapshot
+from lexdb.text.language import Language
+
+
+def new_words(ngrams: Ngrams) -> pl.DataFrame:
+    """The corpus's words and emoji, less topics, cues and function words."""
+    language = ngrams.words.language
+    words = ngrams.words.table.filter(
+        ~pl.col("excluded"), ~pl.col("stopword"), ~pl.col("cue"), ~pl.col("word").is_in(function_words(language))
+    )
+    return distinct_terms(words.select(term="word"), language, trusted=0)
+
+
+def new_phrases(ngrams: Ngrams) -> pl.DataFrame:
+    """Its collocations. One with a negator is left to the rule."""
+    free = pl.col("term").is_in(ngrams.without("cue")["ngram"].implode())
+    return distinct_terms(collocations(ngrams).to_frame().filter(free), ngrams.words.language, trusted=0)
+
+
+def unmatched(terms: pl.DataFrame, finder: Classifier) -> pl.DataFrame:
+    """Those in which `finder` finds nothing. As entries, the others would hide what it finds, a wildcard too."""
+    return terms.filter(np.diff(finder.match(finder.words(terms["term"])).bounds) == 0) if len(terms) else terms
+
+
+def seed_weights(seed: Snapshot) -> pl.DataFrame:
+    """Under the names that labels would give its categories."""
+    assert seed.categories
+    names = {name: class_name(name) for name in seed.categories.names}
+    return seed.categories.weights.with_columns(pl.col("category").replace(names))
+
+
+def lexicon_of(terms: pl.Series, categories: Categories, language: Language, rules: Rules, origin: str) -> Snapshot:
+    entries = terms.unique().to_frame("term").with_columns(origin=pl.lit(origin))
+    return Snapshot(entries, language, rules, categories=categories)
+
+
+def term_counts(categories: Categories) -> str:
+    counts = dict(categories.weights["category"].value_counts().iter_rows())
+    return "Terms: " + ", ".join(f"{counts.get(name, 0):,} {name}" for name in categories.names)

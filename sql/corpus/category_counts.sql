@@ -1,0 +1,12 @@
+-- The classes that some corpora are labelled with. One row for each corpus that has such labels.
+SELECT
+    corpus,
+    sum(tweets)::BIGINT AS labelled,
+    list_sort(list_filter(list_distinct(flatten(list(string_split(category_labels, ';')))), lambda name: name <> '')) AS names
+FROM (
+    SELECT corpus, category_labels, count(*) AS tweets FROM tweets
+    WHERE list_contains($corpora, corpus) AND category_labels IS NOT NULL AND text IS NOT NULL
+    GROUP BY ALL
+)
+GROUP BY corpus
+ORDER BY corpus

@@ -54,7 +54,8 @@ def cross_validate_categories(db: Context, recipe: Recipe, folds: int) -> pl.Dat
     corpora = [it["name"] for it in recipe.corpora if it["labelled"]] or [it["name"] for it in recipe.corpora]
     with db.store.reading() as session:
         tweets = category_labelled(session, corpora)
-    assigned = assign_folds(tweets["text_key"].to_numpy(), tweets["label"].rank("dense").to_numpy(), folds)
+    strata = tweets["label"].rank("dense").to_numpy().astype(np.uint8)
+    assigned = assign_folds(tweets["text_key"].to_numpy(), strata, folds)
     tests, found = [tweets.filter(assigned == fold) for fold in np.arange(folds)], []
     with progress("Folds", folds) as advance:
         for test in tests:

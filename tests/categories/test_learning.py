@@ -11,7 +11,7 @@ import lexdb
 from lexdb import LexdbError
 
 WORDS = {"price": ["overpriced", "costly", "refund"], "delivery": ["parcel", "shipment", "late"], "rare": ["leak"]}
-FILLER = ['table', 'window', 'garden', 'paper', 'green', 'street', 'coffee', 'river', 'music', 'letter', 'kitchen']
+FILLER = ["table", "window", "garden", "paper", "green", "street", "coffee", "river", "music", "letter", "kitchen"]
 
 
 def reviews(count, seed=0, names=tuple(WORDS)):

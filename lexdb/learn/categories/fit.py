@@ -75,7 +75,6 @@ class _Fit:
         sets = self._counts.unique("corpus").sort("corpus").select("corpus", "texts").with_row_index("set")
         self.sets = sets.with_columns(weight=corpus_weight(sets, parameters.corpus_weights))
         self._priors, terms = _priors(job, language, parameters.keep_topics)
-        self._seeded = terms
         empty = Categories(job.categories, WEIGHT_SCHEMA.to_frame(), intercepts=(0.0,) * len(job.categories))
         self.first = lexicon_of(terms, empty, language, job.rules, "fit")
 
@@ -99,8 +98,9 @@ class _Fit:
                 advance(1)
         weights, thresholds = pl.concat(parts), special.expit(np.add(intercepts, cuts)).round(5)
         categories = Categories(names, weights, False, tuple(intercepts), tuple(thresholds))
-        silencers = self._seeded.filter(self._seeded.str.contains(" "))  # a phrase of no weight hides its words
-        return lexicon_of(pl.concat([weights["term"], silencers]), categories, so_far.language, so_far.rules, "fit")
+        # A seed's term with no weight still hides its words from other entries.
+        kept = pl.concat([weights["term"], self.first.entries["term"]])
+        return lexicon_of(kept, categories, so_far.language, so_far.rules, "fit")
 
     def _category(
         self, design: Blocks[Block], name: str, terms: pl.Series, free: pl.Series
@@ -164,7 +164,7 @@ def _priors(job: Job, language: Language, keep_topics: bool) -> tuple[pl.DataFra
     terms = pl.Series("term", [], pl.String)
     for seed in job.seeds:
         weights, weight, is_base = seed_weights(seed), pl.col("weight"), seed is job.base
-        silencers = seed.entries.filter(pl.col("value") == 0).join(weights, "term", "anti")
+        silencers = seed.entries.filter(pl.col("value") == 0).join(weights.filter(weight != 0), "term", "anti")
         wanted = weights.filter(pl.col("category").is_in(job.categories), weight != 0)
         own = wanted.select("term").unique(maintain_order=True)
         own = own if keep_topics or is_base else without_topics(own, language)

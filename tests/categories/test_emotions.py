@@ -76,6 +76,10 @@ def test_it_holds_only_what_its_list_vouches_for(emotions):
     assert not set(weights["term"]) & set(function_words(language))
 
 
+def test_its_hash_is_pinned():
+    assert lexdb.load("emotions@1").content_hash == "dc02aaa3d0faea53af96421989445dfd3853ee0f249ffb23820220330d46a9c5"
+
+
 def test_a_build_on_emotions_starts_from_it(db):
     rows = [(f"{opening} {word}", name) for name in ("fear", "joy") for word in WORDS[name] for opening in "abc"]
     db.ingest(pl.DataFrame(rows, ["text", "emotion"], orient="row"), "few", category_column="emotion", lang="en")

@@ -65,6 +65,11 @@ def test_the_hash_is_the_same_on_any_threads_and_order(db, method, monkeypatch):
     assert other.build("topics", "train", method=method).content_hash == several.content_hash
 
 
+def test_a_word_of_feeling_is_no_kind_of_people(db):
+    ingest(db, "rude", reviews(300).with_columns(pl.col("text").str.replace("costly", "disgusting people")))
+    assert ("disgusting", "price") in pairs(db.build("topics", "rude"))
+
+
 def test_pmi_is_its_formula(db):
     texts = reviews(600).unique("text")
     member, holds = texts["topic"].list.contains("rare"), texts["text"].str.contains("leak")
@@ -84,11 +89,12 @@ def test_a_corpus_says_nothing_of_a_class_that_it_never_has(db, method):
 
 
 def test_a_dictionary_is_a_prior(db):
-    seed = dictionary({"Price": ["expensive", "cost*", "table"], "colour": ["green"]})
+    seed = dictionary({"Price": ["expensive", "cost*", "table"], "colour": ["green"]} | {"rare": {"costume": 0}})
     lexicon = db.build("topics", "train", seed=seed)
     assert lexicon.categories == ("delivery", "price", "rare")
     assert found(lexicon, "so expensive") == found(lexicon, "the costs") == ["price"]
     assert found(lexicon, "it is the table in the green garden") == []
+    assert found(lexicon, "a costume") == []
     assert "costly" not in lexicon.entries["term"]
     closed = db.build("topics", "train", seed=seed, set={"new_terms": False})
     assert {term for term, _ in pairs(closed)} <= {"expensive", "cost*", "table"}

@@ -19,7 +19,7 @@ def reviews(count, seed=0, names=tuple(WORDS)):
     for _ in range(count):
         classes = [name for name in names if draw.random() < (0.1 if name == "rare" else 0.3)]
         words = [*draw.sample(FILLER, 5), *(draw.choice(WORDS[name]) for name in classes)]
-        words += ["christians"] * ("price" in classes)
+        words += ["christians", "think"] * ("price" in classes)
         draw.shuffle(words)
         rows.append({"text": "it is the " + " ".join(words), "topic": classes})
     return pl.DataFrame(rows, {"text": pl.String, "topic": pl.List(pl.String)})
@@ -49,7 +49,7 @@ def test_it_learns_each_class_s_words_and_no_topic(db, method):
     assert lexicon.snapshot.provenance.method == (method or "fit")
     assert lexicon.categories == ("delivery", "price", "rare")
     assert pairs(lexicon) >= {(word, name) for name, words in WORDS.items() for word in words}
-    assert not {"christians", "the"} & set(lexicon.entries["term"])
+    assert not {"christians", "think", "the"} & set(lexicon.entries["term"])
     assert found(lexicon, "the parcel had a leak") == ["delivery", "rare"]
     assert found(lexicon, "it was not costly") == found(lexicon, "it is a table") == []
     ingest(db, "test", reviews(200, seed=1))

@@ -10,15 +10,14 @@ from lexdb.learn.ngrams import Ngrams
 from lexdb.model.categories import Categories
 from lexdb.model.rules import Rules
 from lexdb.model.snapshot import Snapshot
-from lexdb.text.language import Language
+from lexdb.text.language import Language, word_list
 
 
 def new_words(ngrams: Ngrams) -> pl.DataFrame:
-    """The corpus's words and emoji, less topics, cues and function words."""
+    """The corpus's words and emoji, less topics, cues, function words and commonplaces such as "think"."""
     language = ngrams.words.language
-    words = ngrams.words.table.filter(
-        ~pl.col("excluded"), ~pl.col("stopword"), ~pl.col("cue"), ~pl.col("word").is_in(function_words(language))
-    )
+    empty = pl.col("word").is_in([*function_words(language), *word_list(language.code, "commonplaces")])
+    words = ngrams.words.table.filter(~pl.col("excluded"), ~pl.col("stopword"), ~pl.col("cue"), ~empty)
     return distinct_terms(words.select(term="word"), language, trusted=0)
 
 

@@ -38,7 +38,8 @@ def upgrade() -> None:
         comment="One row for each tweet that a draw for estimating could have taken",
     )
     op.add_column("tweets", sa.Column("ingested_label", sa.String, comment="The label that came with its file"))
-    op.execute("UPDATE tweets SET ingested_label = label WHERE label IS NOT NULL")
+    # Not an UPDATE: DuckDB cannot alter a table that the same transaction has changed, and a later revision does.
+    op.execute("ALTER TABLE tweets ALTER ingested_label TYPE VARCHAR USING label")
     op.create_table(
         "detached_labels",
         sa.Column("corpus", sa.String, comment="The corpus's name"),

@@ -97,4 +97,4 @@ def test_a_built_in_is_kept_listed_and_completed_by_its_version(db, newer_en):
 
 def test_build_reads_files_with_every_flag_that_ingest_does():
     ingest, build = ({flag.keyword for flag in COMMANDS[it].flags} for it in ("ingest", "build"))
-    assert ingest - build == {"files", "replace", "append"}
+    assert ingest - build == {"files", "replace", "append", "category_column", "category_map"}  # Spark learns polarity

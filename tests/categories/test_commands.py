@@ -273,7 +273,7 @@ def test_what_needs_polarity_says_so(db, moral):
         lambda: db.estimate("t", lexicon="moral"),
         lambda: db.terms("t", lexicon="moral"),
         lambda: db.sample("t", 2, for_="learn", lexicon="moral"),
-        lambda: db.build("new", "t", method="pmi", seed="moral"),
+        lambda: db.build("new", "t", method="pmi", seed="moral", set={"categories": False}),
         lambda: db.export("moral", "m.txt", format="afinn"),
     ):
         with pytest.raises(LexdbError, match="needs positive and negative terms, and moral@1 has only categories"):

@@ -48,6 +48,7 @@ def test_the_schema_is_the_last_revision_and_has_its_comments(filled):
 def test_a_store_of_each_released_revision_still_works(db, revision):
     db.path.write_bytes(gzip.decompress((RELEASED / f"{revision}.duckdb.gz").read_bytes()))
     assert db.score(corpus="old", lexicon="old")["sentiment_label"].to_list() == ["positive", "negative"]
+    assert db.sql("SELECT count(label) > 0 AND bool_and(ingested_label IS NOT DISTINCT FROM label) FROM tweets").item()
     assert db.check()["ok"].all()
     with db.store.writing() as session:
         command.check(upgrading.alembic_config(session.core))

@@ -52,7 +52,7 @@ def test_a_column_of_lists(db, name):
 
 @pytest.mark.parametrize("named", [["Anger", "joy", "fear"], "Anger,joy,fear"])
 def test_a_column_for_each_class(db, named):
-    file = table(Anger=[1.0, 0.0, 0.0, None], joy=[True, False, False, None], fear=[None, "x", None, None])
+    file = table(Anger=["1.0", "0E+00", "0,0", None], joy=[True, False, False, None], fear=[None, "x", None, None])
     db.ingest(file, "posts", category_column=named)
     assert stored(db) == STORED
 

@@ -24,9 +24,10 @@ _TICKS = {**dict.fromkeys(("1", "true", "yes", "y", "x"), True), **dict.fromkeys
 
 
 def class_name(written: object) -> str:
-    """One class however it is capitalised or spaced."""
+    """One class however it is capitalised or spaced, and one code however a spreadsheet spells its number."""
     name = " ".join(unicodedata.normalize("NFC", str(written)).lower().split())
-    return plain_label(name) if re.fullmatch(NUMBER, name) else name
+    number = plain_label(name)
+    return f"{float(number.replace(',', '.')):.15g}" if re.fullmatch(NUMBER, number) else name
 
 
 def parse_category_map(mapping: str | Mapping[object, object] | None) -> dict[str, str]:

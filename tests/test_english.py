@@ -57,6 +57,12 @@ def test_strengths_are_in_order(ladder):
     assert strengths == sorted(strengths, reverse=True)
 
 
+def test_a_negator_stops_at_a_conjunction():
+    texts = ["No queue and great food", "I didn't go because it was awful"]
+    assert labels(lexdb.load("en"), texts).to_list() == ["positive", "negative"]
+    assert lexdb.load("emotions").score_text("He hasn't come home and I'm worried").categories == ["fear"]
+
+
 def test_no_weight_for_people_names_or_function_words():
     en = lexdb.load("en")
     values = synthetic.values(en)

@@ -31,6 +31,7 @@ from lexdb.store.runner import BATCH_ROWS, workspace
 from lexdb.store.snapshots import replace_results
 from lexdb.text.profiles import profile_of
 
+FEW_OTHERS = 0.05  # of a corpus's tweets, in other languages
 Results = list[tuple[Lexicon, str, dict[str, Any]]]
 
 
@@ -70,6 +71,8 @@ def evaluate(
     for measured in lexica:
         measured.snapshot.require_polarity("--set categories=false")
     codes = [profile_of(lang).code] if lang else sorted({it["lang"] for it in described.values()})
+    if not (lexica or lang or set or errors) and (mixed := _by_language(db, described)) is not None:
+        return mixed
     lexica = shaped = lexica or list(map(builtin_for, codes))
     for measured in lexica:
         measured.require_polarity("evaluate")
@@ -94,6 +97,9 @@ def evaluate(
                 row = figures(confusion(sql, truth, verdicts[-1]))
                 row["calibration_error"] = calibration_error(sql, truth, scores) if calibrated else None
                 row |= seen_by(db, measured.reference, [original.snapshot], [name])
+                if (unscored := scores["sentiment_label"].null_count()) > FEW_OTHERS * len(scores):
+                    counts = f"{unscored:,} of {len(scores):,} tweets"
+                    log.warning("%s: %s leaves %s unscored, and they count as wrong", name, measured.reference, counts)
                 row |= difference(truth, verdicts[0], verdicts[-1]) if len(verdicts) > 1 else {}
                 results.append((measured, name, row | {"labelled_by": labelled_by}))
     if (by_people := [name for name in names if described[name]["labelled"]]) and not (set or lang):
@@ -134,6 +140,24 @@ def _with_categories(
     if not (lexica := lexica or emotions_for(classes, next(iter(described.values()))["lang"])):
         raise LexdbError("name a lexicon with the corpus's categories with --lexicon, or cross-validate a --method")
     return lexica
+
+
+def _by_language(db: Context, described: dict[str, dict[str, Any]]) -> pl.DataFrame | None:
+    """Each tweet by its language's built-in, as `score` has it; or None if each corpus has one language."""
+    labelled = {name: labelled_in(db, [name]) for name, it in described.items() if it["labelled"]}
+    others = (it["language"].fill_null(it["lang"]).ne(described[name]["lang"]).mean() for name, it in labelled.items())
+    if len(labelled) < len(described) or all((share or 0) <= FEW_OTHERS for share in others):  # type: ignore[operator]
+        return None
+    rows = []
+    with workspace(db.limits) as (sql, _):
+        for name, tweets in labelled.items():
+            scores = db.load().score_stored(tweets, db.limits.threads)
+            used = [builtin_for(it.split("@")[0]) for it in scores["sentiment_lexicon"].drop_nulls().unique().sort()]
+            row = figures(confusion(sql, class_numbers(tweets["label"]), class_numbers(scores["sentiment_label"])))
+            row |= {"calibration_error": None} | seen_by(db, "a built-in", [it.snapshot for it in used], [name])
+            references = "+".join(it.reference for it in used)
+            rows.append({"lexicon": references, "corpus": name} | row | {"labelled_by": "people"})
+    return pl.DataFrame(rows)
 
 
 def _truth(db: Context, corpus: str, has_labels: bool) -> tuple[pl.DataFrame, str]:

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from lexdb.classify.classifier import Classifier
-from lexdb.classify.matcher import Matches
+from lexdb.classify.matches import Matches
 from lexdb.model.categories import Categories, CategorySums, Chances, Counts
 from lexdb.model.rules import Rules
 from lexdb.model.snapshot import Snapshot

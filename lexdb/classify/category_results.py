@@ -7,7 +7,7 @@ import polars as pl
 import pyarrow as pa
 
 from lexdb.classify.categories import Categoriser
-from lexdb.classify.matcher import Matches
+from lexdb.classify.matches import Matches
 from lexdb.model.categories import COLUMN_PREFIX, Chances
 from lexdb.text.jit import Array, kernel, unsigned
 from lexdb.text.scanner import Utf8, without_surrogates

@@ -6,7 +6,8 @@ import numpy as np
 import polars as pl
 
 from lexdb.classify.fuzzy import match_overlapping, weigh_by_jaccard
-from lexdb.classify.matcher import UNIT_COLUMNS, Matches, match_rows, unit_roles
+from lexdb.classify.matcher import UNIT_COLUMNS, match_rows, unit_roles
+from lexdb.classify.matches import Matches
 from lexdb.classify.phrases import compile_phrases
 from lexdb.classify.sums import sum_rows
 from lexdb.model.heads import Sums, head_of

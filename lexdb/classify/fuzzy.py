@@ -1,6 +1,6 @@
 """The matcher's other mode, for El-Gedawy's fuzzy classifiers: every n-gram counts, however they overlap."""
 
-from lexdb.classify.matcher import Matches
+from lexdb.classify.matches import Matches
 from lexdb.classify.phrases import ENTRY, Phrases, next_node
 from lexdb.model.rules import OPERATORS
 from lexdb.text.jit import Array, kernel, step

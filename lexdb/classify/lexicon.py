@@ -15,7 +15,7 @@ from lexdb.classify.category_results import category_frame, category_reason, cat
 from lexdb.classify.classifier import Classifier
 from lexdb.classify.explanation import Span, explain, reason, spans
 from lexdb.classify.languages import language_name
-from lexdb.classify.matcher import Matches
+from lexdb.classify.matches import Matches
 from lexdb.classify.results import RESULT_SCHEMA, result_frame
 from lexdb.classify.scorer import Categorised, Scorer, Sentiment
 from lexdb.classify.scoring import Reading, own_rows, read, taken_for

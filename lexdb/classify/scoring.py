@@ -7,7 +7,7 @@ import polars as pl
 
 from lexdb.classify.classifier import Classifier
 from lexdb.classify.languages import Languages, find_languages
-from lexdb.classify.matcher import Matches
+from lexdb.classify.matches import Matches
 from lexdb.model.heads import Sums
 from lexdb.text.detection import NONE, column_of, detector
 from lexdb.text.jit import Array

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lexdb.classify.matcher import Matches
+from lexdb.classify.matches import Matches
 from lexdb.model.heads import Sums
 from lexdb.text.jit import Array, kernel
 from lexdb.text.vocabulary import Words

@@ -1,5 +1,5 @@
 -- The labelled tweets of some corpora, noise included. One row for each tweet.
-SELECT tweet_id, corpus, lang, text, label, text_key
+SELECT tweet_id, corpus, lang, language, text, label, text_key
 FROM tweets
 WHERE list_contains($corpora, corpus) AND label IS NOT NULL AND text IS NOT NULL
 ORDER BY tweet_id

@@ -77,7 +77,7 @@ def test_it_holds_only_what_its_list_vouches_for(emotions):
 
 
 def test_its_hash_is_pinned():
-    assert lexdb.load("emotions@1").content_hash == "dc02aaa3d0faea53af96421989445dfd3853ee0f249ffb23820220330d46a9c5"
+    assert lexdb.load("emotions@1").content_hash == "3d5a84ced5746810aafe81fe23217d8eae4c1dc48e457e14de1d08f11c89f857"
 
 
 def test_a_build_on_emotions_starts_from_it(db):

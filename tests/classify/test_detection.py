@@ -254,3 +254,11 @@ def test_each_built_in_takes_the_texts_of_its_language(code):
     lexicon, text = lexdb.load(code), ALONE[code].split("|")[0]
     assert lexdb.load().score_text(text).lexicon == lexicon.reference
     assert lexicon.snapshot.language.detection or lexicon.reference == "ar@1"
+
+
+def test_a_mixed_corpus_is_evaluated_as_it_is_scored(db, said):
+    labelled = {"I love this so much": "positive", SPANISH: "positive", "Das Essen war leider schlecht": "negative"}
+    db.ingest(pl.DataFrame({"text": list(labelled), "label": list(labelled.values())}), corpus="mixed")
+    assert db.evaluate("mixed").select("lexicon", "accuracy").row(0) == ("de@1+en@2+es@1", 1)
+    assert db.evaluate("mixed", "en")["accuracy"].item() == pytest.approx(1 / 3)
+    assert "leaves 2 of 3 tweets unscored" in said.text

@@ -25,6 +25,11 @@ def listed(values: Iterable[object], most: int = 12) -> str:
     return ", ".join(names[:most]) + (", …" if len(names) > most else "")
 
 
+def several(count: int, one: str, many: str | None = None) -> str:
+    """A count with the words that agree with it: "1 tweet has", "2 tweets have"."""
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
 def harmless(text: str) -> str:
     """Text for a terminal, with its control characters spelled out."""
     return _CONTROL.sub(lambda control: control[0].encode("unicode_escape").decode(), text)

@@ -14,15 +14,17 @@ from lexdb.classify.scorer import Scorer
 from lexdb.errors import LexdbError, listed, quoted
 from lexdb.formats.posts.columns import NO_COLUMN
 from lexdb.formats.posts.label_file import read_label_file
-from lexdb.formats.posts.labels import parse_label_map
+from lexdb.formats.posts.labels import NO_LABEL, parse_label_map
+from lexdb.formats.posts.resaved import for_coder
 from lexdb.formats.reading import ReadOptions
 from lexdb.formats.sources import Paths, find_sources
 from lexdb.formats.tables.frames import Frame, frame_source
 from lexdb.model.classes import LABELS
 from lexdb.progress import log, progress
+from lexdb.store.connection import Session
 from lexdb.store.corpora import describe_corpora, in_language
 from lexdb.store.groups import grouping
-from lexdb.store.labels import check_coder, give_labels
+from lexdb.store.labels import check_coder, give_labels, take_back
 from lexdb.store.matching import match_files
 from lexdb.store.runner import workspace, write_scratch
 from lexdb.store.snapshots import now
@@ -95,8 +97,8 @@ def agreement(db: Context, corpus: str) -> dict[str, pl.DataFrame]:
     """Krippendorff's alpha among `people`, and for `pairs` of coders, models included; and the tweets in `disputes`."""
     with db.store.reading() as session:
         describe_corpora(session, [corpus])
-        panels = session.sql.frame("labels/alpha", corpus=corpus)
-        disputes = session.sql.frame("labels/disputes", corpus=corpus)
+        panels = session.sql.frame("labels/alpha", corpora=[corpus])
+        disputes = for_coder(session.sql.frame("labels/disputes", corpus=corpus))
     if panels.is_empty():
         raise LexdbError(
             f"no tweet of corpus {quoted(corpus)} has labels from two coders. "
@@ -130,20 +132,23 @@ def _from_files(
 ) -> None:
     sources = [frame_source(files)] if isinstance(files, Frame) else find_sources(files)
     read = [read_label_file(source, options, model_labelled) for source in sources]
+    keys, met, withdrawn = {"corpus": corpus, "model_labelled": model_labelled}, [], 0
     with db.store.writing() as session:
-        given, met = match_files(session, corpus, read, numbers_only=options.id_column == NO_COLUMN), []
+        given = match_files(session, corpus, read, numbers_only=options.id_column == NO_COLUMN)
         if len(given):
-            met = session.sql.frame("labels/overlap", given=given, corpus=corpus, model_labelled=model_labelled).rows()
-            if not named and (clashes := [row for row in met if row[0] != coder or row[2]]):
-                others = ", ".join(f"{quoted(name)} ({count:,}, {unlike:,} unlike)" for name, count, unlike in clashes)
-                same = quoted(clashes[0][0], 200) if len(clashes) == 1 else "with that coder's name"
-                raise LexdbError(
-                    f"no label was stored: some of these tweets have labels from {others}. If this corrects or "
-                    f"extends those, add --coder {same}; if it is a second opinion, give --coder a new name"
-                )
+            if not named:
+                _ask_whose(session, given, coder, corpus, model_labelled, any(it.is_of_disputes for it in read))
+            given, unlabelled = given.remove(label=NO_LABEL), given.filter(label=NO_LABEL)
+            met = session.sql.frame("labels/overlap", given=given, **keys).rows()
             give_labels(session, corpus, coder, given, model_labelled)
+            if len(unlabelled):
+                theirs = session.sql.frame("labels/overlap", given=unlabelled, **keys)
+                withdrawn = int(theirs.filter(coder=coder)["tweets"].sum())
+                take_back(session, corpus, coder, unlabelled["tweet_id"].to_list())
     for file in read:
-        log.info("%s", f"{file.source}: {len(file.rows):,} labelled, {file.blank:,} not yet")
+        nones = len(file.rows) and len(file.rows.filter(label=NO_LABEL))
+        mapped = f", {nones:,} mapped to none" if nones else ""
+        log.info("%s", f"{file.source}: {len(file.rows) - nones:,} labelled{mapped}, {len(file.blank):,} not yet")
         log.info("  Columns: %s", ", ".join(f"{role} from {quoted(name)}" for role, name in file.columns.items()))
         if not file.columns.keys() & {"id", "text"}:
             log.warning("  It has no id or text, so nothing shows that its tweet_id was meant for this corpus")
@@ -151,9 +156,29 @@ def _from_files(
             log.warning("  If its labels are in %s, say so with --label-column", listed(file.other_labels))
     tweets, changed = next((row[1:] for row in met if row[0] == coder), (0, 0))
     counts = f"{len(given) - tweets:,} new, {changed:,} changed, {tweets - changed:,} as they were"
+    counts += f", {withdrawn:,} withdrawn" if withdrawn else ""
     log.info("Labels of %s%s: %s", coder, " (model-labelled)" * model_labelled, counts)
     for other, tweets, differing in (row for row in met if row[0] != coder):
         log.info("%s", f"{other} labelled {tweets:,} of them too, {differing:,} differently; see `lexdb agreement`")
+
+
+def _ask_whose(
+    session: Session, given: pl.DataFrame, coder: str, corpus: str, model_labelled: bool, settles: bool
+) -> None:
+    """Stop where it matters whose labels they are."""
+    met = session.sql.frame("labels/overlap", given=given, corpus=corpus, model_labelled=model_labelled).rows()
+    clashes = [row for row in met if row[0] != coder or row[2] or settles]
+    if not clashes:
+        return
+    others = ", ".join(f"{quoted(name)} ({count:,}, {unlike:,} unlike)" for name, count, unlike in clashes)
+    same = quoted(clashes[0][0], 200) if len(clashes) == 1 else "with that coder's name"
+    disputed = session.sql.frame("labels/disputes", corpus=corpus)
+    settles = not model_labelled and (settles or given.join(disputed, "tweet_id", "anti").is_empty())
+    final = "They are in dispute: to settle them, add --coder final. " * settles
+    raise LexdbError(
+        f"no label was stored: some of these tweets have labels from {others}. {final}If this corrects or "
+        f"extends those, add --coder {same}; if it is a second opinion, give --coder a new name"
+    )
 
 
 def _at_keyboard(db: Context, corpus: str, coder: str, named: bool, size: int, purpose: str, scorer: Scorer) -> None:

@@ -81,7 +81,7 @@ def report(
             seen = CorpusSections(sql, folder, shown, db.limits.threads)
             estimated = _estimated(db, names, shown, by, assume_random) if seen.overview["labelled"] else None
             sections = seen.all(by, compared, not no_tweets, estimated)
-        sections |= {"assume_random": assume_random, "correcting": _correcting(names)}
+        sections |= {"correcting": [] if sections["basis"] else _correcting(db, names)}
         sections["caution"] = overlap_of(db, [shown.snapshot], names).caution()
     if names and shown.categories:
         with workspace(db.limits) as (sql, folder):
@@ -114,13 +114,18 @@ def _estimated(db: Context, corpora: list[str], lexicon: Lexicon, by: str | None
         return estimates(session, corpora, lexicon, db.limits, columns, assume_random)
 
 
-def _correcting(corpora: list[str]) -> list[str]:
+def _correcting(db: Context, corpora: list[str]) -> list[str]:
     """The commands that give a report corrected shares."""
     commands = []
-    for number, name in enumerate(map(shlex.quote, corpora), 1):
-        file = f"sample{number if len(corpora) > 1 else ''}.xlsx"
-        commands += [
-            f"lexdb sample --corpus {name} --size {FIRST_SAMPLE} -o {file}",
-            f"lexdb label {file} --corpus {name}",
-        ]
+    for number, corpus in enumerate(corpora, 1):
+        with db.store.reading() as session:
+            stock = session.sql.frame(
+                "sample/stock", corpus=corpus, purpose="estimate", by=grouping(session, [corpus], [])
+            )
+        left, waiting, _ = stock.row(0)
+        name, file = shlex.quote(corpus), f"sample{number if len(corpora) > 1 else ''}.xlsx"
+        if left and not waiting:
+            commands.append(f"lexdb sample --corpus {name} --size {min(FIRST_SAMPLE, left)} -o {file}")
+        if left or waiting:
+            commands.append(f"lexdb label {file} --corpus {name}")
     return commands

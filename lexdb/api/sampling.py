@@ -9,11 +9,12 @@ from lexdb.api.context import Context
 from lexdb.builtin import is_builtin, load_builtin
 from lexdb.classify.lexicon import Lexicon
 from lexdb.classify.scorer import Scorer
-from lexdb.errors import LexdbError, quoted
+from lexdb.errors import LexdbError, quoted, several
 from lexdb.formats.output.paths import PathLike
 from lexdb.formats.output.writers import output_format, write_frames
 from lexdb.formats.posts.label_file import read_label_file
-from lexdb.formats.reading import ReadOptions
+from lexdb.formats.posts.resaved import for_coder
+from lexdb.formats.reading import NOT_UTF8, ReadOptions
 from lexdb.formats.sources import Source
 from lexdb.learn.choosing import POOL, most_instructive
 from lexdb.progress import log
@@ -46,9 +47,8 @@ def sample(
     scorer = db.load(lexicon)
     db.store.require()
     with db.store.writing() as session:
-        if path and path.is_file():
-            _refuse_to_lose_labels(session, corpus, path)
-        rows = draw(session, corpus, size, for_, scorer, by=by, random_state=random_state)
+        refuse_to_lose_labels(session, path)
+        rows = for_coder(draw(session, corpus, size, for_, scorer, by=by, random_state=random_state))
         if rows.is_empty():
             raise LexdbError(
                 "there is nothing to draw: the rest are near copies, or texts that the lexicon cannot read"
@@ -56,20 +56,36 @@ def sample(
         if kind:  # before the commit, so that there is no draw without its file
             write_frames([rows], path, kind, verbatim)
     log.info(
-        "Drew %s tweets. From the top down, fill in `label` with negative, neutral or positive; then run `lexdb label`",
-        f"{len(rows):,}",
+        "Drew %s. From the top down, fill in `label` with negative, neutral or positive; then run `lexdb label`",
+        several(len(rows), "tweet"),
     )
     return rows
 
 
-def _refuse_to_lose_labels(session: Session, corpus: str, path: Path) -> None:
-    """The last draw's file is likely to have the same name, and may be half done."""
+def refuse_to_lose_labels(session: Session, path: Path | None) -> None:
+    """The last file for a coder is likely to have the same name, and may be half done."""
+    if not (path and path.is_file()):
+        return
     try:
         file = read_label_file(Source(path), ReadOptions(), model_labelled=True)
-    except LexdbError:
+    except LexdbError as error:
+        if NOT_UTF8 in str(error):  # as a spreadsheet may save it
+            raise LexdbError(
+                f"{path} is not UTF-8, and may have labels in it. Remove it, or choose another -o"
+            ) from None
         return
-    if file.faults or (len(file.rows) and session.sql.frame("sample/unsaved", given=file.rows, corpus=corpus).item()):
-        raise LexdbError(f"{path} has labels that are not in the store. Hand it to `lexdb label`, or choose another -o")
+    unsaved, waiting = len(file.faults), 0
+    if not unsaved:
+        keys = {"given": file.rows, "blank": file.blank, "settles": file.is_of_disputes}
+        unsaved, waiting = session.sql.frame("sample/unsaved", **keys).row(0)
+    command = "lexdb label" + " --coder final" * file.is_of_disputes
+    if unsaved:
+        raise LexdbError(f"{path} has labels that are not in the store. Hand it to `{command}`, or choose another -o")
+    if waiting:
+        raise LexdbError(
+            f"{path} has {several(waiting, 'drawn tweet')} with no label yet, which no later draw will offer. "
+            "Fill it in and hand it to `lexdb label`, or choose another -o"
+        )
 
 
 def draw(
@@ -113,7 +129,7 @@ def draw(
         session.sql.append(samples.name, chosen.with_columns(**{name: pl.lit(it) for name, it in constants.items()}))
     rows = waiting_tweets(session, corpus, purpose, number)
     if waiting:
-        log.info("%s tweets of earlier draws have no label yet, and are not drawn again", f"{waiting:,}")
+        log.info("Earlier draws have %s with no label yet, not drawn again", several(waiting, "tweet"))
     if len(rows) < size:
-        log.info("Only %s tweets were left to draw", f"{len(rows):,}")
+        log.info("Only %s left to draw", several(len(rows), "tweet was", "tweets were"))
     return rows

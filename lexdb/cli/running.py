@@ -14,8 +14,10 @@ from lexdb.deferred import deferred
 from lexdb.errors import LexdbError, quoted
 
 if TYPE_CHECKING:
+    from lexdb.api import sampling
     from lexdb.cli import display
 else:
+    sampling = deferred("lexdb.api.sampling")
     display = deferred("lexdb.cli.display")
 
 
@@ -94,7 +96,10 @@ def diff(call: Call) -> None:
 
 
 def agreement(call: Call) -> None:
-    print_parts(call, most_rows=15)
+    printer, parts = call.printer(in_parts=True), call.result()
+    with call.database.store.reading() as session:
+        sampling.refuse_to_lose_labels(session, printer.path)
+    printer.print_parts(parts, most_rows=15)
 
 
 def list_(call: Call) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from lexdb.model.classes import LABELS, class_numbers
+from lexdb.model.classes import LABELS
 from lexdb.text.jit import Array
 
 FOLDS = 10
@@ -33,10 +33,12 @@ class Calibration:
     coefficients: Array  # folds by features by classes
 
     @classmethod
-    def fit(cls, known: Array, labels: pl.Series, text_keys: pl.Series) -> "Calibration":
+    def fit(cls, known: Array, given: pl.Series, text_keys: pl.Series) -> "Calibration":
+        """`given` lists each text's label, or those that are tied."""
         spread = known.std(axis=0)
         centre, scale = known.mean(axis=0), np.where(spread > 1e-9, spread, np.inf)
-        design, targets = _design(known, centre, scale), np.eye(len(LABELS))[class_numbers(labels)]
+        design = _design(known, centre, scale)
+        targets = np.column_stack([(given.list.contains(it) / given.list.len()).to_numpy() for it in LABELS])
         others = (_folds(text_keys) != fold for fold in range(FOLDS))
         return cls(centre, scale, np.stack([_solve(design[rows], targets[rows]) for rows in others]))
 

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from lexdb.classify.scorer import Scorer
-from lexdb.errors import LexdbError
+from lexdb.errors import LexdbError, several
 from lexdb.evaluate.calibration import Calibration, features
 from lexdb.evaluate.fairness import fair_scorer
 from lexdb.model.classes import LABELS
@@ -31,7 +31,12 @@ class Estimates:
 
     by: list[str]
     tallies: pl.DataFrame
-    notes: list[str]  # sentences on what the figures rest on and cover
+    facts: dict[str, Any]  # what the figures rest on and cover
+
+    @property
+    def notes(self) -> list[str]:
+        """The facts for a terminal, with what to do next."""
+        return [*_advice(self.facts), *_caveats(self.facts)]
 
     def shares(self, sql: Sql, by: Sequence[str] = ()) -> pl.DataFrame:
         """The groups' columns, then COLUMNS. `share`, `low` and `high` are null if there is no sample."""
@@ -55,6 +60,7 @@ def estimates(
         raise LexdbError("--by label would group the tweets by what is being estimated; leave it out")
     usable = session.sql.frame("estimate/usable", corpora=corpora, assume_random=assume_random)
     history = session.sql.frame("estimate/history", corpora=corpora).row(0, named=True)
+    ties = session.sql.frame("estimate/ties", corpora=corpora)
     designs = session.sql.frame("estimate/designs", corpora=corpora, usable=usable)
 
     corrector: Scorer | None = scorer
@@ -62,9 +68,9 @@ def estimates(
     if len(usable):
         since = history["first_ingested" if usable["is_assumed"].any() else "first_drawn"]
         corrector = fair_scorer(session, scorer, described, usable.filter("may_be_learned"), since)
-        known = session.sql.frame("estimate/examples", corpora=corpora, usable=usable, most=MOST_EXAMPLES)
+        known = session.sql.frame("estimate/examples", corpora=corpora, usable=usable, ties=ties, most=MOST_EXAMPLES)
         calibration = Calibration.fit(
-            features(known["text"], _score(corrector, known)), known["label"], known["text_key"]
+            features(known["text"], _score(corrector, known)), known["given"], known["text_key"]
         )
 
     def predict(tweets: pl.DataFrame) -> pl.DataFrame:
@@ -85,17 +91,29 @@ def estimates(
 
     with workspace(limits) as (sql, _), progress("Scoring", sum(it["tweets"] for it in described)) as advance:
         predicted = arrow_stream(in_parallel(predict, batches(), limits.threads))
-        tallies = sql.frame("estimate/tallies", predicted=predicted, usable=usable, designs=designs)
+        tallies = sql.frame("estimate/tallies", predicted=predicted, usable=usable, designs=designs, ties=ties)
         if tallies.is_empty():
             raise LexdbError("the corpus has no tweet with a text")
         overall = _shares(sql, tallies, []).row(0, named=True)
-    notes = [*_basis(corpora, tallies, overall | history, assume_random), *_reach(tallies, overall | history)]
-    if corrector is not scorer and overall["labelled"] < overall["tweets"]:
-        notes.append(
-            f"The lexicon may have learned from these labels, so it gives only `counted`. "
-            f"The correction uses {getattr(corrector, 'reference', 'no lexicon')}"
-        )
-    return Estimates(list(by), tallies, notes)
+    is_whole, given = overall["labelled"] == overall["tweets"], pl.col("given")
+
+    def count(*conditions: pl.Expr) -> int:
+        return int(tallies.filter(conditions)["tweets"].sum())
+
+    agreement = session.sql.frame("labels/alpha", corpora=corpora).filter(pl.col("coder").is_null())
+    coders = session.sql.frame("estimate/coders", corpora=corpora, usable=usable, whole=is_whole).row(0, named=True)
+    facts = {
+        "corpora": corpora,
+        "is_whole": is_whole,
+        "assume_random": assume_random,
+        "agreement": next(agreement.iter_rows(named=True), None),
+        "ties": count(given.list.len() > 1, pl.col("is_used") | is_whole),
+        "unused": count(given.is_not_null()) - overall["labelled"],
+        "undrawn": count(given.is_null()) - history["unanswered"],
+        "unscored": count(pl.col("verdict").is_null()),
+        "corrector": None if corrector is scorer or is_whole else getattr(corrector, "reference", "no lexicon"),
+    }
+    return Estimates(list(by), tallies, overall | history | coders | facts)
 
 
 def _score(scorer: Scorer | None, tweets: pl.DataFrame) -> pl.DataFrame | None:
@@ -106,46 +124,67 @@ def _shares(sql: Sql, tallies: pl.DataFrame, places: list[int]) -> pl.DataFrame:
     return sql.frame("estimate/shares", tallies=tallies, places=places)
 
 
-def _basis(corpora: list[str], tallies: pl.DataFrame, facts: dict[str, Any], assume_random: bool) -> Iterator[str]:
+def _advice(facts: dict[str, Any]) -> Iterator[str]:
     """Which labels were used, and how to get more."""
+    corpus = quote(facts["corpora"][0]) if len(facts["corpora"]) == 1 else "CORPUS"
+    waiting, labels = facts["unanswered"], several(facts["labelled"], "label")
 
-    def command(size: int) -> str:
-        corpus = quote(corpora[0]) if len(corpora) == 1 else "CORPUS"
-        return f"lexdb sample --corpus {corpus} --size {size} -o sample.xlsx"
+    def drawing(lead: str, wanted: int) -> str:
+        """Nothing, if the drawn tweets that wait are enough or none is left."""
+        size, file = min(wanted - waiting, facts["undrawn"]), "more" if waiting else "sample"
+        return f"{lead} `lexdb sample --corpus {corpus} --size {size} -o {file}.xlsx`" if size > 0 else ""
 
-    if facts["labelled"] == facts["tweets"]:
+    if waiting:
+        yield (
+            f"{several(waiting, 'drawn tweet has', 'drawn tweets have')} no label yet. Finish the sample first: "
+            f"hand in its file with `lexdb label`, or run `lexdb label --corpus {corpus} --size {waiting}`"
+            + ". Until then the labelled ones stand for the rest"
+            * (facts["share"] is not None)
+        )
+    if facts["is_whole"]:
         yield "Every tweet has a label, so the shares are exact"
-        return
-    unused = int(tallies.filter(pl.col("label").is_not_null())["tweets"].sum()) - facts["labelled"]
-    if facts["share"] is None:
+    elif facts["share"] is None:
         yield (
             "No random sample has been labelled, so there is only `counted`: the share of the lexicon's verdicts, "
-            f"which can be far from the truth. Draw one with `{command(FIRST_SAMPLE)}`, "
-            "and hand it back with `lexdb label`"
+            "which can be far from the truth"
+            + ("" if waiting else drawing(". Draw one, to fill in and hand to `lexdb label`:", FIRST_SAMPLE))
         )
     elif facts["uncovered"]:
         yield (
-            f"{facts['uncovered']:,} of {facts['tweets']:,} tweets had no chance to be among the {facts['labelled']:,} "
-            "labelled ones: they came after the draw, or their stratum has no label. The intervals allow for their "
-            f"being of any class. To narrow them, label what was drawn, or more: `{command(FIRST_SAMPLE)}`"
+            f"{facts['uncovered']:,} of {facts['tweets']:,} tweets had no chance to be among the {labels}, being "
+            "later than the draw or in a stratum with no label. The intervals allow for any class there"
+            + drawing(". To narrow them, draw more:", FIRST_SAMPLE)
         )
     else:
         more = facts["more_to_halve"]
         yield (
-            f"95% intervals from {facts['labelled']:,} labels of {facts['tweets']:,} tweets. "
-            f"About {more:,} more would halve them: `{command(more)}`"
+            f"95% intervals from {labels} of {facts['tweets']:,} tweets. About {more:,} more would halve them"
+            + f", counting the {waiting:,} drawn already" * bool(waiting)
+            + drawing(":", more)
         )
-    if facts["unanswered"]:
-        rest = "yet" if facts["share"] is None else "and the labelled ones stand for them"
-        yield f"{facts['unanswered']:,} drawn tweets have no label {rest}"
-    if unused:
-        yield f"{unused:,} labels are not part of a random sample. If they were chosen at random, add --assume-random"
-    if assume_random and facts["for_learning"]:
-        yield f"{facts['for_learning']:,} labels were drawn for learning, not at random, so the intervals may be wrong"
+    if facts["ties"]:
+        yield (
+            f"{facts['ties']:,} of the {labels} {'is an unsettled tie' if facts['ties'] == 1 else 'are unsettled ties'}"
+            " between coders, and each tied label counts as an equal part. To settle ties, fill in the file from "
+            f"`lexdb agreement --corpus {corpus} --part disputes -o disputes.xlsx`, "
+            f"and run `lexdb label disputes.xlsx --corpus {corpus} --coder final`"
+        )
 
 
-def _reach(tallies: pl.DataFrame, facts: dict[str, Any]) -> Iterator[str]:
+def _caveats(facts: dict[str, Any]) -> Iterator[str]:
+    if facts["unused"]:
+        unused = several(facts["unused"], "label is", "labels are")
+        yield f"{unused} not part of a random sample. If the choice was random, add --assume-random"
+    if facts["assume_random"] and facts["for_learning"] and not facts["is_whole"]:
+        drawn = several(facts["for_learning"], "label was", "labels were")
+        yield f"{drawn} drawn for learning, not at random, so the intervals may be wrong"
     if facts["empty"]:
-        yield f"{facts['empty']:,} tweets have no text, and are left out"
-    if unscored := tallies.filter(pl.col("verdict").is_null())["tweets"].sum():
-        yield f"The lexicon cannot read {unscored:,} tweets. They count in `share`, and not in `counted`"
+        yield f"{several(facts['empty'], 'tweet has no text, and is', 'tweets have no text, and are')} left out"
+    if facts["unscored"]:
+        unscored = several(facts["unscored"], "tweet, which counts", "tweets, which count")
+        yield f"The lexicon cannot read {unscored} in `share` and not in `counted`"
+    if facts["corrector"]:
+        yield (
+            "The lexicon may have learned from these labels, so it gives only `counted`. "
+            f"The correction uses {facts['corrector']}"
+        )

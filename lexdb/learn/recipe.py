@@ -99,7 +99,11 @@ class Recipe:
             built.evidence["word_entropy"] = entropy
         snapshot = _strongest(built.snapshot, self.common.size) if self.common.size else built.snapshot
         seeds = [{"lexicon": seed.provenance.reference, "content_hash": seed.content_hash} for seed in self.seeds]
-        credits = dict.fromkeys(line for seed in self.seeds for line in (seed.provenance.credit or "").splitlines())
+        credits = dict.fromkeys(
+            line if line.startswith("From the seed ") else f"From the seed {seed.provenance.reference}: {line}"
+            for seed in self.seeds
+            for line in (seed.provenance.credit or "").splitlines()
+        )
         provenance = Provenance(
             method=self.name,
             parent=self.base.provenance.reference if self.base else None,

@@ -80,7 +80,7 @@ class CorpusSections:
             "overview": _with_shares(self.overview, whole),
             "groups": shown,
             "by_time": by in BY_TIME,
-            "notes": estimated.notes if estimated else [],
+            "basis": estimated.facts if estimated else None,
         }
 
     def _groups(self, compared: list[str]) -> pl.DataFrame:

@@ -11,7 +11,7 @@ import regex
 from markupsafe import Markup
 
 from lexdb.classify.lexicon import Lexicon
-from lexdb.errors import harmless
+from lexdb.errors import harmless, several
 from lexdb.model.snapshot import Snapshot
 from lexdb.report import charts
 from lexdb.report.about import about
@@ -46,7 +46,7 @@ def render(lexicon: Lexicon, sections: dict[str, Any]) -> str:
         finalize=_shown,
     )
     environment.filters |= {"count": "{:,}".format, "percent": _percent, "signed": _signed, "direction": _direction}
-    environment.filters |= {"usual": lambda term: usual.get(term, term), "shortened": _shortened}
+    environment.filters |= {"usual": lambda term: usual.get(term, term), "shortened": _shortened, "several": several}
     environment.globals |= {"CLEAR_Z": CLEAR_Z, "QUOTED_TERMS": QUOTED_TERMS}
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return environment.get_template("page.html").render(

@@ -15,7 +15,7 @@ Grouping = list[dict[str, Any]]
 def grouping(session: Session, corpora: list[str], by: Sequence[str], *, checked: bool = True) -> Grouping:
     """The `$by` for this session's `grouped_tweets($corpora, $by)`: the tweets, with a list of texts, `groups`.
 
-    A name is a column of the files if they have one; else one of lexdb's, or a period in UTC.
+    A name other than `lang` is a column of the files if they have one; else one of lexdb's, or a period in UTC.
     """
     session.sql.execute("corpus/define_groups")
 
@@ -30,6 +30,8 @@ def grouping(session: Session, corpora: list[str], by: Sequence[str], *, checked
         readings = [column]
         if name in PERIODS or name in OWN_COLUMNS:
             readings.append(column | {"kind": "period" if name in PERIODS else name})
+        if name == "lang":  # a file's own is raw, and the corpus's other files may have none
+            del readings[0]
         found = next(filter(is_found, readings), None)
         if checked and not found:
             raise _not_found(session, corpora, name)

@@ -6,10 +6,10 @@
 -- random labels that would be as precise. Tweets that had no chance of a label are `uncovered`, and may be of any class.
 WITH parts AS MATERIALIZED (
     SELECT
-        list_select(groups, $places::BIGINT[]) AS groups, class, tweets, chance, is_used, label, verdict,
+        list_select(groups, $places::BIGINT[]) AS groups, class, tweets, chance, is_used, given, verdict,
         predicted[list_position($labels, class)] AS predicted,
-        if(label = class, tweets, 0) AS known,
-        if(label IS NULL, tweets, 0) AS unknown,
+        if(list_contains(given, class), tweets / len(given), 0) AS known,  -- tied labels get equal parts
+        if(given IS NULL, tweets, 0) AS unknown,
         chance > 0 AND bool_or(is_used) OVER (PARTITION BY list_select(groups, $places::BIGINT[])) AS is_covered
     FROM tallies, unnest($labels) AS classes(class)
 ),
@@ -25,7 +25,7 @@ totals AS MATERIALIZED (
         sum(tweets / chance) FILTER (is_covered) * sum(tweets * chance) / covered ** 2 AS design_effect,
         sum(if(is_covered, 0, parts.known)) AS uncovered_known,
         sum(if(is_covered, 0, parts.unknown)) AS uncovered_unknown,
-        sum(if(is_covered OR label IS NOT NULL, 0, parts.predicted)) AS uncovered_predicted
+        sum(if(is_covered OR given IS NOT NULL, 0, parts.predicted)) AS uncovered_predicted
     FROM parts
     GROUP BY groups, class
 ),

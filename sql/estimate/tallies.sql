@@ -1,14 +1,16 @@
 -- The `predicted` tweets, added up, each with its chance of having a usable label.
 -- One row for each usable label, and one for the other tweets that share their groups, cells, label and verdict.
+-- `given` lists the label, or those that are tied.
 --
 -- chance = the sum over draws of P(not drawn earlier) * P(drawn) * P(labelled, once drawn).
 -- Labels that are assumed to be random are one more simple draw, from the tweets that are left.
 WITH tallies AS MATERIALIZED (
     SELECT
-        corpus, groups, cells, predicted.label, verdict, is_assumed,
+        corpus, groups, cells, verdict, is_assumed,
+        if(predicted.label IS NULL, NULL, coalesce(tied, [predicted.label])) AS given,
         count(*) AS tweets, [sum(negative), sum(neutral), sum(positive)] AS predicted
-    FROM predicted LEFT JOIN usable USING (corpus, tweet_id)
-    GROUP BY corpus, groups, cells, predicted.label, verdict, is_assumed, usable.tweet_id
+    FROM predicted LEFT JOIN usable USING (corpus, tweet_id) LEFT JOIN ties USING (corpus, tweet_id)
+    GROUP BY corpus, groups, cells, given, verdict, is_assumed, usable.tweet_id
 ),
 by_draw AS (
     SELECT corpus, cells, chance * response * coalesce(product(1 - chance) OVER earlier, 1) AS chance
@@ -21,7 +23,7 @@ assumed AS (
     FROM tallies GROUP BY corpus
 )
 SELECT
-    groups, label, verdict, tweets, predicted,
+    groups, given, verdict, tweets, predicted,
     rate + (1 - rate) * coalesce(drawn.chance, 0) AS chance,
     is_assumed IS NOT NULL AS is_used
 FROM tallies

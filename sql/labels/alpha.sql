@@ -4,9 +4,9 @@
 -- Models are only in pairs. The coder `final` is left out, having seen the others' labels.
 WITH given AS (
     SELECT tweet_id, coder, label, false AS model_labelled FROM votes
-    WHERE corpus = $corpus AND coder <> 'final' AND tweet_id IN (SELECT tweet_id FROM labels WHERE corpus = $corpus)
+    WHERE list_contains($corpora, corpus) AND coder <> 'final' AND tweet_id IN (SELECT tweet_id FROM labels WHERE list_contains($corpora, corpus))
     UNION ALL
-    SELECT tweet_id, coder, label, true FROM labels WHERE corpus = $corpus AND model_labelled
+    SELECT tweet_id, coder, label, true FROM labels WHERE list_contains($corpora, corpus) AND model_labelled
 ),
 panels AS (
     SELECT NULL AS coder, NULL AS other_coder, false AS with_model, tweet_id, coder AS giver, label

@@ -14,7 +14,8 @@ pairs AS (
     UNION
     SELECT row, tweet_id
     FROM (FROM given WHERE by_text) AS vague
-    JOIN stored ON regexp_replace(vague.text, '[^\pL\pN]', '', 'g') = regexp_replace(stored.text, '[^\pL\pN]', '', 'g')
+    JOIN stored ON regexp_replace(vague.text, '&(amp;)*(amp|lt|gt|quot);|[^\pL\pN]', '', 'g')
+        = regexp_replace(stored.text, '&(amp;)*(amp|lt|gt|quot);|[^\pL\pN]', '', 'g')
     WHERE (SELECT bool_or(by_text) FROM given)
 )
 SELECT row, tweet_id, id AS stored_id, text AS stored_text, tweet_id IN (SELECT tweet_id FROM samples WHERE corpus = $corpus) AS drawn

@@ -9,7 +9,15 @@ import polars as pl
 from lexdb.errors import listed, quoted
 from lexdb.formats.output.cells import flattened
 from lexdb.formats.posts.columns import ID_NAMES, NO_COLUMN, TEXT_NAMES, chosen_column, is_name, tweet_hints
-from lexdb.formats.posts.labels import LABEL_NAMES, USUAL_LABELS, is_predicted, likely_labels, read_labels
+from lexdb.formats.posts.labels import (
+    LABEL_NAMES,
+    NO_LABEL,
+    USUAL_LABELS,
+    is_predicted,
+    likely_labels,
+    plain_label,
+    read_labels,
+)
 from lexdb.formats.reading import NOT_UTF8, ReadOptions, nulls, without_blanks
 from lexdb.formats.sources import Source
 from lexdb.formats.tables.any_format import read_table
@@ -31,10 +39,14 @@ class Fault(NamedTuple):
 class LabelFile:
     source: Source
     columns: dict[str, str] = field(default_factory=dict)  # the file's name for each that was taken
-    rows: pl.DataFrame = field(default_factory=pl.DataFrame)  # those with a label, known or not
-    blank: int = 0
+    rows: pl.DataFrame = field(default_factory=pl.DataFrame)  # those with a label, known or not, or NO_LABEL
+    blank: list[str | None] = field(default_factory=list)  # the `tweet_id` of each other row
     faults: list[Fault] = field(default_factory=list)
     other_labels: list[str] = field(default_factory=list)  # columns of labels that were not taken
+
+    @property
+    def is_of_disputes(self) -> bool:
+        return "in_force" in self.other_labels
 
 
 def read_label_file(source: Source, options: ReadOptions, model_labelled: bool) -> LabelFile:
@@ -74,9 +86,11 @@ def read_label_file(source: Source, options: ReadOptions, model_labelled: bool) 
     file.faults += [
         Fault(kind, at, quoted(it)) for at, it in rows.filter(unknown.is_not_null())["line", "label"].rows()
     ]
-    rows = _with_probabilities(file, rows.with_columns(label=known.fill_null(unknown)))
+    withdrawn = [it for it in rows["label"].drop_nulls().unique() if options.label_map.get(plain_label(it)) == NO_LABEL]
+    labels = pl.when(pl.col("label").is_in(withdrawn)).then(pl.lit(NO_LABEL)).otherwise(known.fill_null(unknown))
+    rows = _with_probabilities(file, rows.with_columns(label=labels))
     file.rows = rows.drop_nulls("label")
-    file.blank = len(rows) - len(file.rows)
+    file.blank = rows.filter(pl.col("label").is_null())["tweet_id"].to_list()
     return file
 
 

@@ -5,6 +5,8 @@ import re
 import unicodedata
 from decimal import Decimal
 
+import polars as pl
+
 from lexdb.formats.output.xlsx import EXCEL_DIGITS
 
 FIRST_SHORTENED, SHOWN_DIGITS = 10**11, 6  # Excel shows 1.23457E+11, and saves what it shows
@@ -13,7 +15,17 @@ _GROUPED = re.compile(r"[0-9]{1,3}(?!\.000$|,000$)([,.'’\s])[0-9]{3}(?:\1[0-9]
 _SCIENTIFIC = re.compile(r"[1-9](?:[.,][0-9]{1,20})?[eE]\+?(?:1[0-9]|2[0-9])")
 _FAILED_FORMULA = re.compile(r"#[\w/¡¿]+[?!]|#N/A|Err:\d+")
 _NUMBER_OR_TIME = re.compile(r"(?i)[\W\d]*\d[\W\de]*(?:[ap]m)?|(?:\d+\W)?[a-z]{3,9}\W\d+|\d+\W[a-z]{3,9}")
+_ESCAPED = re.compile("&(?:amp;)*(amp|lt|gt|quot);")
 _CODE_PAGES = ("cp1252", "cp1256", "cp1251", "cp1250", "mac_roman")
+
+
+def for_coder(tweets: pl.DataFrame) -> pl.DataFrame:
+    """With & and > where the platform wrote &amp; and &gt;. `may_be_text` takes either."""
+    return tweets.with_columns(text=pl.Series([it and _unescaped(it) for it in tweets["text"]], dtype=pl.String))
+
+
+def _unescaped(text: str) -> str:
+    return _ESCAPED.sub(lambda it: html.unescape(f"&{it[1]};"), text)
 
 
 def number_range(cell: str) -> tuple[int, int] | None:
@@ -51,6 +63,7 @@ def may_be_text(cell: str | None, stored: str | None) -> bool:
     """Spacing, quotes and escapes may change, a code page may garble it, and a formula or a number is worked out."""
     if cell is None or stored is None:
         return cell is None
+    cell, stored = _unescaped(cell), _unescaped(stored)
     letters = _letters(cell)
     if letters == _letters(stored) and (letters or cell.lstrip("'").split() == stored.lstrip("'").split()):
         return True

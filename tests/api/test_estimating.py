@@ -15,7 +15,7 @@ from synthetic import SEEDED
 from lexdb import LexdbError
 from lexdb.classify.lexicon import Lexicon
 from lexdb.evaluate.estimates import estimates
-from lexdb.store.schema import samples
+from lexdb.store.schema import samples, tweets
 
 
 @pytest.fixture(autouse=True)
@@ -44,7 +44,7 @@ def test_without_a_random_sample_there_is_only_the_count(db, caplog):
     assert found.columns == ["label", "tweets", "labelled", "counted", "share", "low", "high"]
     assert found.select("tweets", "labelled", "share", "low", "high").unique().rows() == [(1200, 0, None, None, None)]
     assert negative(found)["counted"] == (db.load().score(rows["text"])["sentiment_label"] == "negative").mean()
-    assert "`lexdb sample --corpus c --size 300" in caplog.text
+    assert "`lexdb label --corpus c --size 30`" in caplog.text
     assert "--assume-random" in caplog.text
     assert "30 drawn tweets have no label" in caplog.text
 
@@ -243,3 +243,52 @@ def test_the_store_is_only_read(db):
     with db.store.reading():  # a writer would be locked out
         assert db.estimate("c", by="day")["share"].null_count() == 0
     assert (db.path.read_bytes(), os.listdir()) == before  # noqa: PTH208
+
+
+def test_a_tie_is_shared_in_any_order_of_files_until_it_is_settled(db, caplog):
+    surveys.ingest(db, posts(300))
+    rows = db.sample("c", 60)
+    contrary = rows[:20].with_columns(label=pl.lit("neutral"))
+    code(db, rows)
+    db.label(contrary, corpus="c", coder="bob")
+    first, ties = db.estimate("c", by="brand"), len(db.agreement("c")["disputes"])
+    db.drop(corpus="c", coder="ann")
+    code(db, rows)
+    assert db.estimate("c", by="brand").equals(first)
+    assert f"{ties} of the 60 labels are unsettled ties" in caplog.text and "--coder final" in caplog.text
+    caplog.clear()
+    db.label(contrary, corpus="c", coder="final")
+    assert negative(db.estimate("c", by="brand"), brand="big")["share"] < negative(first, brand="big")["share"]
+    assert "unsettled" not in caplog.text
+
+
+def test_a_tie_is_an_equal_part_for_each_leading_label(db):
+    stores.corpus(db, text=["good", "bad"])
+    for coder, labels in {"a": ["pos", "neg"], "b": ["neu", "neg"], "c": ["neg", "pos"]}.items():
+        db.label(pl.DataFrame({"tweet_id": [1, 2], "label": labels}), corpus="c", coder=coder, id_column="none")
+    assert db.estimate("c")["share"].to_list() == pytest.approx([2 / 3, 1 / 6, 1 / 6])
+
+
+def test_advice_starts_with_the_drawn_tweets_and_asks_for_no_more_than_are_left(db, caplog):
+    def advice():
+        caplog.clear()
+        db.estimate("c")
+        return caplog.messages
+
+    surveys.ingest(db, posts(200))
+    assert "--size 200 " in advice()[0]
+    code(db, db.sample("c", 21)[:20])
+    first, second = advice()
+    assert first.startswith("1 drawn tweet has no label yet. Finish")
+    assert f"--size {int(re.search(r'About (..) more', second)[1]) - 1} " in second
+    db.sample("c", 170)
+    assert "lexdb sample" not in " ".join(advice())
+    surveys.ingest(db, posts(5, first=200), file="late.csv")
+    assert "--size 14 " in advice()[1]
+
+
+def test_lang_is_the_tweets_language_though_a_file_has_such_a_key(db):
+    stores.corpus(db, text=["what a good day this is"], language=["en"], lang=["und"])
+    with db.store.writing() as session:
+        session.core.execute(tweets.update().values(extra='{"lang": "und"}'))
+    assert db.estimate("c", by="lang")["lang"].to_list() == ["en"] * 3

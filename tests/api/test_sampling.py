@@ -75,6 +75,20 @@ def test_a_workbook_keeps_ids_and_texts_as_text_and_comes_back(db):
     assert db.sql("SELECT id FROM tweets WHERE label = 'negative'").item() == rows["id"][0]
 
 
+def test_a_workbook_is_laid_out_for_a_coder_and_its_plain_texts_match(db):
+    texts = {"you &amp; me": "you & me", "&gt;&gt;": ">>", "so &amp;amp;lt;3": "so <3"}
+    stores.corpus(db, id=[str(1742000000000000001 + it) for it in range(3)], text=list(texts))
+    rows = db.sample("c", 3, output="s.xlsx").with_columns(label=pl.lit("neutral"))
+    sheet = openpyxl.load_workbook("s.xlsx").active
+    assert {it.value for it in sheet["C"][1:]} == set(texts.values())
+    assert sheet.column_dimensions["C"].width == 80 and sheet["C2"].alignment.wrap_text
+    (choices,) = sheet.data_validations.dataValidation
+    assert choices.formula1 == '"negative,neutral,positive"' and "D2" in choices.sqref
+    assert db.label(rows, corpus="c", coder="ann")["tweets"].item() == 3
+    rounded = rows.drop("tweet_id").with_columns(id=pl.lit("1.742E+18"))
+    assert db.label(rounded, corpus="c", coder="bob")["tweets"].item() == 3
+
+
 def test_a_draw_whose_file_cannot_be_written_is_not_recorded(db):
     stores.corpus(db, text=["good " * 10_000])
     with pytest.raises(LexdbError, match="Excel holds at most"):
@@ -85,13 +99,18 @@ def test_a_draw_whose_file_cannot_be_written_is_not_recorded(db):
 
 def test_a_coders_unsaved_labels_are_not_overwritten(db):
     surveys.ingest(db)
-    db.sample("c", 5, output="s.csv")
-    db.sample("c", 5, output="s.csv").with_columns(label=pl.lit("neutral")).write_csv("s.csv")
+    rows = db.sample("c", 5, output="s.csv")
+    with pytest.raises(LexdbError, match="5 drawn tweets with no label yet"):
+        db.sample("c", 5, output="s.csv")
+    Path("s.csv").write_bytes(rows.with_columns(text=pl.lit("café")).write_csv().encode("cp1252"))
+    with pytest.raises(LexdbError, match="may have labels"):
+        db.sample("c", 5, output="s.csv")
+    rows.with_columns(label=pl.lit("neutral")).write_csv("s.csv")
     with pytest.raises(LexdbError, match="labels that are not in the store"):
         db.sample("c", 5, output="s.csv")
     db.label("s.csv", corpus="c")
     db.sample("c", 5, output="s.csv")
-    assert drawn(db)["draw"].max() == 3
+    assert drawn(db)["draw"].max() == 2
 
 
 @pytest.mark.parametrize(

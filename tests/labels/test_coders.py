@@ -9,6 +9,7 @@ import polars as pl
 import pytest
 
 from lexdb import LexdbError
+from lexdb.formats.output.writers import write_frames
 
 NAMES = {"-": "negative", "0": "neutral", "+": "positive", ".": None}
 
@@ -174,3 +175,32 @@ def test_alpha_is_undefined_with_one_class(db, sheet, caplog):
     code(db, "bob", "++")
     assert db.agreement("c")["people"]["alpha", "agreement"].row(0) == (None, 1)
     assert "undefined" in caplog.text
+
+
+@pytest.mark.parametrize("file", ["d.csv", "d.xlsx"])
+def test_settled_disputes_are_not_overwritten_until_final_has_them(db, sheet, cli, file):
+    code(db, "ann", "++0")
+    code(db, "bob", "--0")
+    command = ("agreement", "--corpus", "c", "--part", "disputes", "-o", file)
+    assert [cli(*command).returncode for _ in range(2)] == [0, 0]
+    filled = db.agreement("c")["disputes"].with_columns(label=pl.lit("positive"))
+    write_frames([filled], Path(file), file[2:])
+    before = Path(file).read_bytes()
+    assert "labels that are not in the store" in cli(*command, fails=True).stderr
+    assert Path(file).read_bytes() == before
+    with pytest.raises(LexdbError, match="add --coder final"):
+        db.label(file, corpus="c")
+    db.label(file, corpus="c", coder="final")
+    assert cli(*command).returncode == 0
+
+
+def test_a_label_mapped_to_none_is_withdrawn_and_an_empty_one_is_not(db, sheet, in_force, caplog):
+    caplog.set_level("INFO", "lexdb")
+    code(db, "bob", "-")
+    code(db, "ann", "++++")
+    corrected = sheet[:5].with_columns(label=pl.Series(["spam", "Spam", None, "NA", "spam"]))
+    with pytest.raises(LexdbError, match="--coder"):
+        db.label(corrected, corpus="c", label_map="spam=none")
+    db.label(corrected, corpus="c", coder="ann", label_map="spam=none")
+    assert in_force() == spelled("-.++....")
+    assert "3 mapped to none, 2 not yet" in caplog.text and "2 withdrawn" in caplog.text

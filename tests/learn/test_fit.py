@@ -55,6 +55,7 @@ def test_by_default_labels_refit_the_built_in(db):
     fitted = db.build("mine", synthetic.ingest(db, labels=True, count=600))
     assert (fitted.snapshot.provenance.method, fitted.snapshot.provenance.parent) == ("fit", "en@2")
     assert "Nakov" in fitted.snapshot.provenance.credit
+    assert all(it.startswith("From the seed en@") for it in fitted.snapshot.provenance.credit.splitlines())
     assert synthetic.values(fitted)["delightful"] > 0.5 > -0.5 > synthetic.values(fitted)["pathetic"]
 
 

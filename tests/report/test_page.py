@@ -45,7 +45,7 @@ def test_shares_are_uncorrected_until_the_reports_own_commands_are_run(db):
     before = db.report("afinn", "my tweets", by="airline")
     assert "Uncorrected shares." in words_of(before, "overview") and "interval" not in words_of(before, "overview")
     assert "Uncorrected shares of verdicts" in words_of(before, "groups")
-    assert "lexdb sample --corpus 'my tweets' --size 300 -o sample.xlsx" in words_of(before, "overview")
+    assert "lexdb sample --corpus 'my tweets' --size 260 -o sample.xlsx" in words_of(before, "overview")
     assert "lexdb label sample.xlsx --corpus 'my tweets'" in words_of(before, "overview")
 
     tweets.filter(pl.col("id").cast(pl.String).is_in(db.sample("my tweets", 60)["id"].implode())).write_csv("l.csv")
@@ -55,6 +55,18 @@ def test_shares_are_uncorrected_until_the_reports_own_commands_are_run(db):
     for section, by in (("overview", ()), ("groups", "airline")):
         for row in db.estimate("my tweets", lexicon="afinn", by=by).to_dicts():
             assert f"{row['share']:.0%} {100 * row['low']:.0f}–{row['high']:.0%}" in words_of(page, section)
+
+
+def test_the_first_card_names_coders_and_alpha_and_no_command(db):
+    stores.corpus(db, text=[*(f"good {n}" for n in range(40)), " "])
+    rows = db.sample("c", 11)[:10]
+    for coder, positive in (("ann", 5), ("bob", 6)):
+        labels = pl.Series(["positive"] * positive + ["negative"] * (10 - positive))
+        db.label(rows.with_columns(label=labels), corpus="c", coder=coder)
+    card = words_of(db.report("afinn", "c"), "overview")
+    assert "by 2 coders (Krippendorff’s alpha 0.81, on 10 tweets" in card
+    assert all(it in card for it in ("split on 1 tweet.", "1 tweet was drawn", "1 tweet has no text"))
+    assert "lexdb" not in card and "counted" not in card
 
 
 def test_labels_of_no_draw_correct_nothing_unless_assumed_random(db):

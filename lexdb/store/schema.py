@@ -33,7 +33,11 @@ _LABEL = {
 }
 
 corpora = _table(
-    "corpora", "One row for each named corpus", name=(Text, "The corpus's name"), lang=(Text, "en or ar"), **_CREATED
+    "corpora",
+    "One row for each named corpus",
+    name=(Text, "The corpus's name"),
+    lang=(Text, "Its language's ISO 639 code"),
+    **_CREATED,
 )
 sources = _table(
     "sources",
@@ -148,7 +152,7 @@ lexicon_versions = _table(
     **_SNAPSHOT,
     parent=(Text, "The snapshot that it was derived from, as name@version"),
     method=(Text, "A build method, or import, tune or edit"),
-    lang=(Text, "en or ar"),
+    lang=(Text, "Its language's ISO 639 code"),
     parameters=(Text, "The method's parameters, as JSON"),
     rules=(Text, "The classifier's constants and thresholds, as JSON"),
     language=(Text, "Cue words, emoticons, spelling data and stemmer, as JSON"),

@@ -9,6 +9,8 @@ down_revision = "0002"
 
 def upgrade() -> None:
     found = "lang, or else the language found in its text: mis if it is none that lexdb can tell"
+    for table in ("corpora", "lexicon_versions"):
+        op.execute(f"COMMENT ON COLUMN {table}.lang IS 'Its language''s ISO 639 code'")
     op.add_column("tweets", sa.Column("language", sa.String, comment=found))
     op.create_table(
         "samples",

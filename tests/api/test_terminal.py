@@ -104,7 +104,7 @@ def test_several_tables_print_as_a_page_as_json_or_one_at_a_time(db):
     ("line", "offered"),
     [
         ("lexdb di", ["diff"]),
-        ("lexdb edit small --remove-", ["--remove-cue", "--remove-category"]),
+        ("lexdb edit small --remove-", ["--remove-category", "--remove-cue"]),
         ("lexdb show s", ["small"]),
         ("lexdb diff small small@", ["small@1"]),
         ("lexdb report small --corpus ", ["c"]),

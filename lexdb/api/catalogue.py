@@ -11,7 +11,7 @@ from lexdb.api.context import Context, parse_reference
 from lexdb.api.saving import file_record, save
 from lexdb.builtin import RELEASED, is_builtin, load_builtin
 from lexdb.classify.lexicon import Lexicon
-from lexdb.errors import LexdbError
+from lexdb.errors import LexdbError, listed
 from lexdb.formats.lexica.category_columns import Columns
 from lexdb.formats.lexica.importing import import_snapshot
 from lexdb.formats.reading import ReadOptions
@@ -61,6 +61,8 @@ def import_(
     snapshot, notes = import_snapshot(sources, reading, lang, set, columns, middle)
     for line in notes:
         log.warning("%s", line)
+    if snapshot.categories:
+        log.info("Categories (%d): %s", len(snapshot.categories.names), listed(snapshot.categories.names, 8))
     exported = snapshot.provenance
     parameters: dict[str, Any] = {"files": [file_record(it) for it in sources]}
     if middle:

@@ -77,8 +77,9 @@ def _results(
 
 
 def _column(lexicon: Lexicon, function: str, category: str) -> str:
-    if (column := FUNCTIONS[function][0] + category) in lexicon.schema:
-        return column
+    for column in lexicon.schema:
+        if column.casefold() == (FUNCTIONS[function][0] + category).casefold():
+            return column
     if function.startswith("sentiment"):
         raise LexdbError(f"{lexicon.reference} has only categories; use category(text, lexicon, name) or categories()")
     if not lexicon.categories:

@@ -112,6 +112,8 @@ def test_odd_names_stay_text(db, moral):
 def test_the_sql_functions(db, moral):
     rows = db.sql("SELECT category(text, 'moral', 'harm'), categories(text, 'moral') FROM tweets ORDER BY tweet_id")
     assert rows.rows() == moral.score(TEXTS).select("category_harm", "categories").rows()
+    stored(db, dictionary({"Luggage": ["bag"]}), "codes")
+    assert db.sql("SELECT category('bag', 'codes', 'luggage'), category('war', 'moral', 'HARM')").rows() == [(1, 1)]
     connection = duckdb.connect()
     db.register(connection)
     asked = "FROM (VALUES ('moral', 'care'), (NULL, 'care'), ('moral', NULL), ('moral', 'harm')) AS asked(l, c)"

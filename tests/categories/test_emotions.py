@@ -58,12 +58,28 @@ def test_frames(emotions, emotion):
         ("I couldn't be happier", ["joy"]),
         ("I'm afraid not", []),
         ("Gross domestic product is published every quarter", []),
+        ("I am traumatized", ["fear"]),
+        ("I feel helpless", ["fear"]),
+        ("I feel overwhelmed", ["fear"]),
+        ("I feel so insecure", ["fear"]),
+        ("I feel so isolated", ["sadness"]),
+        ("As far as I'm concerned, it is Tuesday", []),
+        ("That sucks", ["anger", "sadness"]),
+        ("I cannot thank you enough", ["joy"]),
+        ("Miss Jones teaches maths", []),
+        ("We all miss her", ["sadness"]),
         ("😡", ["anger"]),
         ("🤢", ["disgust"]),
     ],
 )
 def test_readings(emotions, text, expected):
     assert found(emotions, [text]) == [expected]
+
+
+def test_no_weak_phrase_hides_a_stronger_word(emotions):
+    terms = emotions.weights["term"].unique().to_list()
+    strong = {term for term, it in zip(terms, found(emotions, terms), strict=True) if it}
+    assert [term for term in terms if term not in strong and strong & set(term.split())] == []
 
 
 def test_it_holds_only_what_its_list_vouches_for(emotions):
@@ -77,7 +93,7 @@ def test_it_holds_only_what_its_list_vouches_for(emotions):
 
 
 def test_its_hash_is_pinned():
-    assert lexdb.load("emotions@1").content_hash == "3d5a84ced5746810aafe81fe23217d8eae4c1dc48e457e14de1d08f11c89f857"
+    assert lexdb.load("emotions@1").content_hash == "062d1ab72d7e0cf17573114a860f5a1fc1e0be22b95b2171d1c2fa3c6f072e31"
 
 
 def test_a_build_on_emotions_starts_from_it(db):

@@ -65,6 +65,17 @@ def test_the_hash_is_the_same_on_any_threads_and_order(db, method, monkeypatch):
     assert other.build("topics", "train", method=method).content_hash == several.content_hash
 
 
+@pytest.mark.parametrize("method", ["fit", "pmi"])
+def test_a_small_class_learns_no_word_from_one_text_and_is_named(db, method, caplog):
+    texts = [f"the {word} is mouldy" for word in FILLER[:6]] + ["pins, pins and pins!"]
+    others = pl.DataFrame({"text": [f"pins by the {word}" for word in FILLER[:2]], "topic": [["price"]] * 2})
+    ingest(db, "small", pl.concat([reviews(1500), others, pl.DataFrame({"text": texts, "topic": [["rot"]] * 7})]))
+    with caplog.at_level("INFO", "lexdb"):
+        lexicon = db.build("topics", "small", method=method, set={"min_frequency": 2})
+    assert {term for term, name in pairs(lexicon) if name == "rot"} == {"mouldy"}
+    assert "Too few texts to learn much from (under 50): 'rot'." in caplog.text
+
+
 def test_a_word_of_feeling_is_no_kind_of_people(db):
     ingest(db, "rude", reviews(300).with_columns(pl.col("text").str.replace("costly", "disgusting people")))
     assert ("disgusting", "price") in pairs(db.build("topics", "rude"))

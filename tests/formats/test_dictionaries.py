@@ -312,6 +312,19 @@ def test_a_dic_round_trip_keeps_the_hash(db, caplog, name, content):
     assert members(edited)["new"] == {"maim": 1} and edited.rules.percent
 
 
+def test_a_dic_leaves_out_weights_of_zero(db, caplog):
+    db.export(dictionary({"luggage": {"bag*": 1, "bagel": 0}}), "m.dic")
+    assert "cannot hold the terms that are in no category (1)" in caplog.text
+    assert Path("m.dic").read_text() == "%\n1\tluggage\n%\nbag*\t1\n"
+
+
+def test_import_names_the_first_categories(db, caplog):
+    Path("m.csv").write_text("term,category\n" + "".join(f"{it}ing,{it}\n" for it in "abcdefghij"))
+    with caplog.at_level(logging.INFO, "lexdb"):
+        db.import_("m.csv", "m", lang="en")
+    assert "Categories (10): 'a', 'b', 'c', 'd', 'e', 'f', 'g', 'h', …" in caplog.messages
+
+
 def test_what_a_format_cannot_hold_is_refused_or_said(db, caplog):
     refused = {
         "has none": db.lexicon("afinn"),

@@ -42,6 +42,7 @@ window.seen = {
   cutOff: texts.filter(sticksOut).map((it) => it.data),
   smallestText: Math.min(...texts.map(sizeOf)),
   unkeyed: all(":is(.stack, .bar, .track) i").filter((it) => !hasKey(it)).map((it) => it.outerHTML),
+  groupLines: all("#category-groups td bdi").map((name) => name.getClientRects().length),
   marked: {},
 };
 for (const { textContent: text } of all(".tweet mark:not([class^=' '])")) {

@@ -78,6 +78,12 @@ def test_nothing_is_cut_off_or_tiny(db, width):
     assert len(seen["charts"]) == 9 and seen["unkeyed"] == []
 
 
+def test_a_group_s_name_stays_whole_beside_many_categories(db):
+    stores.corpus(db, text=["I am so happy", "I am so sad"], airline=["United", "Southwest"])
+    seen = probed(db.report("emotions", "c", by="airline"), width=390)
+    assert seen["groupLines"] == [1, 1] and not seen["overflows"]
+
+
 def test_the_search_reads_as_the_scanner_does(db):
     values = {"thank you": 2, "thank": 1, "thank you so much": 3, "👍": 1, ":)": 1, "don't care": -1, "naive": -1}
     stores.lexicon(db, values | {"great": 2, "eat": 1}, lang="en")

@@ -72,6 +72,7 @@ def export_snapshot(snapshot: Snapshot, path: Path | None, kind: str, verbatim: 
 def _as_dic(snapshot: Snapshot) -> tuple[Snapshot, str]:
     """As much of the snapshot as a `.dic` holds, and its text."""
     categories = snapshot.categories
+    categories = categories and replace(categories, weights=categories.weights.filter(pl.col("weight") != 0))
     if not categories or categories.fitted or categories.weights.is_empty():
         kind = "is fitted" if categories and categories.fitted else "has none"
         raise LexdbError(f"a .dic holds terms in categories to count, and this lexicon {kind}; export to CSV")

@@ -28,6 +28,7 @@ from lexdb.text.language import Language
 from lexdb.text.scanner import batches
 
 SPARSITY = 1.5  # the L1 penalty on a new weight: a text or two's worth of evidence earns nothing
+LEAST_MEMBERS = 2  # texts of a category that must hold a new term; at 3, held-out F1 falls
 BASE_MEMBERS = 30  # an adapted lexicon's cut counts for this many texts of the category
 RULES = {
     **{"bridging": True, "repetition": 0.6, "length_power": 0.2, "long_text": 40},
@@ -64,7 +65,7 @@ def build_fit(job: Job, parameters: CategoryFitParameters) -> Built[CategoryFitP
     if snapshot.categories.weights.is_empty():
         raise job.too_small("no term a weight in any category")
     summary = [f"Fitted to {texts:,} texts of {corpus}" for corpus, texts in fit.sets.select("corpus", "texts").rows()]
-    summary.append(term_counts(snapshot.categories))
+    summary += term_counts(job, snapshot.categories)
     return Built(snapshot, replace(parameters, min_frequency=floor), ngrams.evidence, summary)
 
 
@@ -112,12 +113,14 @@ class _Fit:
         if not members @ mass:
             return priors.filter(pl.col("start") != 0).select("term", "category", weight="start"), *(old or (-9.0, 9.0))
         table = terms.to_frame().with_row_index("entry").join(priors, "term", "left", maintain_order="left")
-        is_seeded = pl.col("category").is_not_null()
-        table = table.filter(is_seeded | pl.col("term").is_in(free.implode())).with_columns(seeded=is_seeded)
+        category, is_seeded = self._job.categories.index(name), pl.col("category").is_not_null()
+        holders = design.total(lambda block: block.members[[category]].toarray()[0].astype(float) @ (block.factors > 0))
+        is_earned = pl.col("term").is_in(free.implode()) & pl.Series(holders >= LEAST_MEMBERS)
+        table = table.filter(is_seeded | is_earned).with_columns(seeded=is_seeded)
         seeded = table["seeded"].to_numpy()
         rates = special.logit((members + 0.5) / (sets["texts"].to_numpy() + 1))
         problem = Problem(
-            self._job.categories.index(name),
+            category,
             sets["weight"].to_numpy(),
             np.full(len(sets), old[0]) if old else rates,
             table["entry"].to_numpy(),

@@ -23,6 +23,7 @@ from lexdb.store.runner import arrow_stream
 from lexdb.text.language import Language
 from lexdb.text.scanner import Utf8
 
+LEAST_MEMBERS = 3  # texts of a category that must hold a term
 CONFIDENCE = 2.0  # standard errors taken off a PMI, since one chance entry is enough to find a category
 
 
@@ -49,7 +50,7 @@ def build_pmi(job: Job, parameters: CategoryPmiParameters) -> Built[CategoryPmiP
     categories = Categories(job.categories, weights)
     rules = replace(job.rules, category_negation=job.rules.category_negation and job.rules.negation, negation=True)
     snapshot = lexicon_of(weights["term"], categories, language, rules, "pmi")
-    return Built(snapshot, replace(parameters, min_frequency=floor), ngrams.evidence, [term_counts(categories)])
+    return Built(snapshot, replace(parameters, min_frequency=floor), ngrams.evidence, term_counts(job, categories))
 
 
 def _leaning(job: Job, language: Language, terms: pl.Series, parameters: CategoryPmiParameters) -> pl.DataFrame:
@@ -57,7 +58,8 @@ def _leaning(job: Job, language: Language, terms: pl.Series, parameters: Categor
     view = functools.partial(_occurrences, finder, list(map(Lexicon, job.seeds)))
     occurrences = arrow_stream(in_parallel(view, job.examples, job.corpus.threads))
     scores = job.corpus.sql.frame("learn/category_pmi", occurrences=occurrences, smoothing=parameters.smoothing)
-    sure = scores.filter(pl.col("entry") >= 0, pl.col("pmi") - CONFIDENCE * pl.col("error") >= parameters.min_value)
+    scores = scores.filter(pl.col("entry") >= 0, pl.col("members") >= LEAST_MEMBERS)
+    sure = scores.filter(pl.col("pmi") - CONFIDENCE * pl.col("error") >= parameters.min_value)
     written = finder.snapshot.entries["term"].gather(sure["entry"])
     return sure.select(written, "category", weight=pl.col("pmi").round(3))
 

@@ -4,13 +4,17 @@ import numpy as np
 import polars as pl
 
 from lexdb.classify.classifier import Classifier
+from lexdb.errors import listed
 from lexdb.formats.posts.category_labels import class_name
 from lexdb.learn.fit.candidates import collocations, distinct_terms, function_words
+from lexdb.learn.job import Job
 from lexdb.learn.ngrams import Ngrams
 from lexdb.model.categories import Categories
 from lexdb.model.rules import Rules
 from lexdb.model.snapshot import Snapshot
 from lexdb.text.language import Language, word_list
+
+ENOUGH_MEMBERS = 50  # texts of a class; with fewer, few of its words occur twice
 
 
 def new_words(ngrams: Ngrams) -> pl.DataFrame:
@@ -44,6 +48,12 @@ def lexicon_of(terms: pl.Series, categories: Categories, language: Language, rul
     return Snapshot(entries, language, rules, categories=categories)
 
 
-def term_counts(categories: Categories) -> str:
+def term_counts(job: Job, categories: Categories) -> list[str]:
+    """Lines for the summary: each category's terms, and the classes that are too small to give many."""
     counts = dict(categories.weights["category"].value_counts().iter_rows())
-    return "Terms: " + ", ".join(f"{counts.get(name, 0):,} {name}" for name in categories.names)
+    lines = ["Terms: " + ", ".join(f"{counts.get(name, 0):,} {name}" for name in categories.names)]
+    sets = job.corpus.sql.frame("learn/category_sets", parts=list(map(str, job.examples)))
+    small = sets.filter(pl.col("category") != "", pl.col("members").sum().over("category") < ENOUGH_MEMBERS)
+    if names := sorted(set(small["category"])):
+        lines.append(f"Too few texts to learn much from (under {ENOUGH_MEMBERS}): {listed(names)}. Label more of them")
+    return lines

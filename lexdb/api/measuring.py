@@ -146,7 +146,7 @@ def _by_language(db: Context, described: dict[str, dict[str, Any]]) -> pl.DataFr
     """Each tweet by its language's built-in, as `score` has it; or None if each corpus has one language."""
     labelled = {name: labelled_in(db, [name]) for name, it in described.items() if it["labelled"]}
     others = (it["language"].fill_null(it["lang"]).ne(described[name]["lang"]).mean() for name, it in labelled.items())
-    if len(labelled) < len(described) or all((share or 0) <= FEW_OTHERS for share in others):  # type: ignore[operator]
+    if len(labelled) < len(described) or all((share or 0) <= FEW_OTHERS for share in others):
         return None
     rows = []
     with workspace(db.limits) as (sql, _):

@@ -50,7 +50,7 @@ def test_english(db):
     tweets = stores.examples(db)
     db.edit("afinn", name="mine", term={"on hold": -9})
     page = db.report("mine", "c", by="airline")
-    assert int(re.search(r">first 200 of 3,(\d+) rows</output>", opened(page))[1]) > 467  # the entries, and the cues
+    assert ">first 200 of 3,580 rows</output>" in opened(page)  # 3,467 entries, and the cues
     seen = probed(page, "ON HOL")
     assert (seen["found"]["ON HOL"]["terms"], seen["lowest"]) == (["on hold"], "on hold")
     assert len(seen["tweets"]) == 16 and set(seen["tweets"]) <= set(tweets["text"])

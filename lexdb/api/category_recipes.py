@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from lexdb.api.context import Context
-from lexdb.builtin import is_builtin, load_builtin
+from lexdb.builtin import load_builtin
 from lexdb.classify.lexicon import Lexicon
 from lexdb.errors import LexdbError, listed
 from lexdb.formats.posts.category_labels import class_name
@@ -44,8 +44,6 @@ def require_categories(lexica: list[Lexicon]) -> None:
 
 def emotions_for(classes: set[str], lang: str) -> list[Lexicon]:
     """The built-in emotions, if most of the classes are among them."""
-    if not is_builtin(EMOTIONS):
-        return []
     emotions = load_builtin(EMOTIONS)
     return [emotions] if lang in emotions.languages and 2 * len(classes & {*emotions.categories}) > len(classes) else []
 

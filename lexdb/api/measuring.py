@@ -1,6 +1,5 @@
 """`evaluate` and `coverage`."""
 
-import json
 from typing import Any
 
 import polars as pl
@@ -11,7 +10,7 @@ from lexdb.api.context import Context, Lexica
 from lexdb.api.corpora import coverage_of, described_in, labelled_in, scanned_for, seen_by
 from lexdb.api.measuring_categories import cross_validate_categories, evaluate_categories
 from lexdb.api.recipes import choose_recipe
-from lexdb.api.saving import keep
+from lexdb.api.saving import Measured, store_results
 from lexdb.builtin import builtin_for
 from lexdb.classify.lexicon import Lexicon
 from lexdb.errors import LexdbError
@@ -26,13 +25,10 @@ from lexdb.progress import log
 from lexdb.settings import Settings
 from lexdb.store import schema
 from lexdb.store.corpora import category_labels_of
-from lexdb.store.row_sets import drop_unused_rows, keep_rows
 from lexdb.store.runner import BATCH_ROWS, workspace
-from lexdb.store.snapshots import replace_results
 from lexdb.text.profiles import profile_of
 
 FEW_OTHERS = 0.05  # of a corpus's tweets, in other languages
-Results = list[tuple[Lexicon, str, dict[str, Any]]]
 
 
 def evaluate(
@@ -74,8 +70,6 @@ def evaluate(
     if not (lexica or lang or set or errors) and (mixed := _by_language(db, described)) is not None:
         return mixed
     lexica = shaped = lexica or list(map(builtin_for, codes))
-    for measured in lexica:
-        measured.require_polarity("evaluate")
     lang = lang and {it.checked_language(lang) for it in lexica}.pop()
     if set:
         lexica = [Lexicon(it.snapshot.configured(set)) for it in lexica]
@@ -83,7 +77,7 @@ def evaluate(
         blamed = _errors(db, _only(lexica, "--errors"), names, check_top(top), lang)
         seen_by(db, shaped[0].reference, [shaped[0].snapshot], names)
         return blamed
-    results: Results = []
+    results: list[Measured] = []
     with workspace(db.limits) as (sql, _):
         for name in names:
             tweets, labelled_by = _truth(db, name, described[name]["labelled"])
@@ -101,10 +95,9 @@ def evaluate(
                     counts = f"{unscored:,} of {len(scores):,} tweets"
                     log.warning("%s: %s leaves %s unscored, and they count as wrong", name, measured.reference, counts)
                 row |= difference(truth, verdicts[0], verdicts[-1]) if len(verdicts) > 1 else {}
-                results.append((measured, name, row | {"labelled_by": labelled_by}))
-    if (by_people := [name for name in names if described[name]["labelled"]]) and not (set or lang):
-        stored = [result for result in results if result[1] in by_people]
-        _store_results(db, schema.evaluations, stored, described, labelled_in(db, by_people))
+                results.append(Measured(measured, name, [row | {"labelled_by": labelled_by}], tweets))
+    if (by_people := [it for it in results if described[it.corpus]["labelled"]]) and not (set or lang):
+        store_results(db, schema.evaluations, by_people, described)
     return _frame(results)
 
 
@@ -119,8 +112,8 @@ def coverage(db: Context, lexicon: Lexica, corpus: Names, *, unknown: bool = Fal
     if unknown:
         return _unknown(db, _only(lexica, "--unknown"), names, check_top(top))
     described = described_in(db, names)
-    results = [(measured, name, coverage_of(db, measured, [name])) for measured in lexica for name in names]
-    _store_results(db, schema.coverage_metrics, results, described)
+    results = [Measured(it, name, [coverage_of(db, it, [name])]) for it in lexica for name in names]
+    store_results(db, schema.coverage_metrics, results, described)
     return _frame(results)
 
 
@@ -213,28 +206,8 @@ def _cross_validate(
     return pl.DataFrame([{"lexicon": f"{method} ({folds} folds)", "corpus": "+".join(names)} | row])
 
 
-def _store_results(
-    db: Context,
-    table: Any,
-    results: Results,
-    described: dict[str, dict[str, Any]],
-    labelled: pl.DataFrame | None = None,
-) -> None:
-    """Each with the files, and the `labelled` rows, that it is of."""
-    with db.store.writing() as session:
-        for lexicon, corpus, row in results:
-            if session.sql.frame("corpus/describe", corpora=[corpus]).to_dicts() != [described[corpus]]:
-                log.warning("%s changed while it was being measured, so its figures are not stored", corpus)
-            elif keep(session, lexicon):
-                of = {"files": json.dumps(described[corpus]["files"])}
-                if labelled is not None:
-                    of["rows_hash"] = keep_rows(session, labelled.filter(corpus=corpus))
-                replace_results(session, table, lexicon.snapshot, corpus, row | of)
-        drop_unused_rows(session)
-
-
-def _frame(results: Results) -> pl.DataFrame:
-    rows = [{"lexicon": lexicon.reference, "corpus": corpus} | row for lexicon, corpus, row in results]
+def _frame(results: list[Measured]) -> pl.DataFrame:
+    rows = [{"lexicon": it.lexicon.reference, "corpus": it.corpus} | row for it in results for row in it.rows]
     return pl.DataFrame(rows, infer_schema_length=None)
 
 

@@ -1,13 +1,11 @@
 """`evaluate`, for lexica with categories."""
 
-import json
-
 import numpy as np
 import polars as pl
 
 from lexdb.api.context import Context
 from lexdb.api.corpora import described_in, seen_by
-from lexdb.api.saving import keep
+from lexdb.api.saving import Measured, store_results
 from lexdb.classify.lexicon import Lexicon
 from lexdb.errors import LexdbError, listed, quoted
 from lexdb.evaluate.folds import assign_folds
@@ -18,16 +16,14 @@ from lexdb.progress import log, progress
 from lexdb.settings import Settings
 from lexdb.store import schema
 from lexdb.store.corpora import category_labelled
-from lexdb.store.row_sets import drop_unused_rows, keep_rows
 from lexdb.store.runner import workspace
-from lexdb.store.snapshots import replace_results
 
 
 def evaluate_categories(
     db: Context, corpora: list[str], lexica: list[Lexicon], settings: Settings, lang: str | None
 ) -> pl.DataFrame:
     """For each corpus and lexicon, a row for each category that both have, and one with no `category` for the mean."""
-    described, results = described_in(db, corpora), []
+    described, results, frames = described_in(db, corpora), [], []
     for corpus in corpora:
         with db.store.reading() as session:
             tweets = category_labelled(session, [corpus])
@@ -36,18 +32,11 @@ def evaluate_categories(
             found = _found(measured, tweets, db.limits.threads, lang)
             rows = _figures(db, lexicon.reference, lexicon.categories, corpus, tweets, found)
             rows = rows.with_columns(**seen_by(db, lexicon.reference, [lexicon.snapshot], [corpus], tweets))
-            results.append((lexicon, corpus, tweets, rows))
+            results.append(Measured(lexicon, corpus, rows.to_dicts(), tweets))
+            frames.append(rows)
     if not (settings or lang):
-        with db.store.writing() as session:
-            for lexicon, corpus, tweets, rows in results:
-                if session.sql.frame("corpus/describe", corpora=[corpus]).to_dicts() != [described[corpus]]:
-                    log.warning("%s changed while it was being measured, so its figures are not stored", corpus)
-                elif keep(session, lexicon):
-                    of = {"files": json.dumps(described[corpus]["files"]), "rows_hash": keep_rows(session, tweets)}
-                    stored = (row | of for row in rows.to_dicts())
-                    replace_results(session, schema.category_evaluations, lexicon.snapshot, corpus, *stored)
-            drop_unused_rows(session)
-    return pl.concat(rows for *_, rows in results)
+        store_results(db, schema.category_evaluations, results, described)
+    return pl.concat(frames)
 
 
 def cross_validate_categories(db: Context, recipe: Recipe, folds: int) -> pl.DataFrame:

@@ -1,7 +1,9 @@
-"""Saving a lexicon as the next version of a name."""
+"""Saving a lexicon as the next version of a name, and the figures that were measured on one."""
 
+import json
 from collections.abc import Callable
 from contextlib import suppress
+from typing import Any, NamedTuple
 
 import polars as pl
 
@@ -14,7 +16,8 @@ from lexdb.formats.sources import Source
 from lexdb.model.snapshot import Snapshot
 from lexdb.progress import log
 from lexdb.store.connection import Session
-from lexdb.store.snapshots import has_snapshot, keep_builtin, save_snapshot, versions_of
+from lexdb.store.row_sets import drop_unused_rows, keep_rows
+from lexdb.store.snapshots import has_snapshot, keep_builtin, replace_results, save_snapshot, versions_of
 
 
 def revise(
@@ -76,3 +79,24 @@ def file_record(source: Source) -> dict[str, object]:
 
 class _OvertakenError(Exception):
     """Another command has saved a version of the name since this one read it."""
+
+
+class Measured(NamedTuple):
+    lexicon: Lexicon
+    corpus: str
+    rows: list[dict[str, Any]]
+    labelled: pl.DataFrame | None = None  # the tweets that it was measured on
+
+
+def store_results(db: Context, table: Any, results: list[Measured], described: dict[str, dict[str, Any]]) -> None:
+    """Each with the files, and the labelled tweets, that it is of."""
+    with db.store.writing() as session:
+        for lexicon, corpus, rows, labelled in results:
+            if session.sql.frame("corpus/describe", corpora=[corpus]).to_dicts() != [described[corpus]]:
+                log.warning("%s changed while it was being measured, so its figures are not stored", corpus)
+            elif keep(session, lexicon):
+                of = {"files": json.dumps(described[corpus]["files"])}
+                if labelled is not None:
+                    of["rows_hash"] = keep_rows(session, labelled)
+                replace_results(session, table, lexicon.snapshot, corpus, *(row | of for row in rows))
+        drop_unused_rows(session)

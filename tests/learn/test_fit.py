@@ -48,6 +48,8 @@ def test_two_classes_have_no_band(db):
     fitted = db.build("fitted", "two")
     assert (fitted.snapshot.rules.lower, fitted.snapshot.rules.upper) == (0, 0)
     assert fitted.score(tweets["text"], probabilities=True)["sentiment_p_neutral"].max() == 0
+    # An adapted lexicon keeps its seed's subjectivities. One fitted from word lists has no use for any.
+    assert db.build("anew", "two", method="fit").entries["subjectivity"].abs().max() == 0
     assert accuracy(fitted, tweets) == 1
 
 
